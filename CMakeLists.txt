@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+# C is there because FindHDF5 compiles a C file.
+project(wordshard VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WORDSHARD_TESTS "Build the tests" ON)
+option(WORDSHARD_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# Only the kernels gain from -O3, which takes longer to compile.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+if(WORDSHARD_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options serialization)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_library(DNNL_LIBRARY dnnl REQUIRED)
+
+add_subdirectory(src)
+
+add_executable(machine-limits tools/benchmark/machine_limits.cc)
+target_link_libraries(machine-limits PRIVATE wordshard_kernels)
+
+if(WORDSHARD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

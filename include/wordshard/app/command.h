@@ -1,0 +1,42 @@
+// What each of the program's commands provides, and the table of them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wordshard/base/options.h"
+
+namespace wordshard {
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual void Declare(OptionSet& option) = 0;
+  // Returns the exit status.
+  virtual int Run(const OptionSet& parsed) = 0;
+};
+
+struct CommandEntry {
+  std::string name;
+  std::string summary;
+  bool collective;  // Otherwise it runs on rank 0 alone, and needs no MPI.
+  std::unique_ptr<Command> (*make)();
+};
+
+[[nodiscard]] std::span<const CommandEntry> Commands();
+
+// Results go to stdout. Throws if they cannot be written.
+void Print(std::string_view text);
+
+std::unique_ptr<Command> MakeTrainCommand();
+std::unique_ptr<Command> MakeCountCommand();
+std::unique_ptr<Command> MakeEvalCommand();
+std::unique_ptr<Command> MakeNeighborsCommand();
+std::unique_ptr<Command> MakeAnalogyCommand();
+std::unique_ptr<Command> MakeVectorsCommand();
+std::unique_ptr<Command> MakeConvertCommand();
+std::unique_ptr<Command> MakeInfoCommand();
+
+}  // namespace wordshard

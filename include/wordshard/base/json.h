@@ -1,0 +1,32 @@
+// Writes JSON.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wordshard/base/settings.h"
+
+namespace wordshard {
+
+// NaN, which JSON lacks, becomes null.
+[[nodiscard]] std::string JsonValue(const Setting& value);
+// The elements are JSON already.
+[[nodiscard]] std::string JsonList(std::span<const std::string> elements);
+
+class JsonObject {
+ public:
+  JsonObject() = default;
+  explicit JsonObject(const Settings& members);
+
+  JsonObject& Add(const std::string& name, const Setting& value) {
+    return AddJson(name, JsonValue(value));
+  }
+  JsonObject& AddJson(const std::string& name, std::string_view json);
+  [[nodiscard]] std::string text() const { return '{' + members_ + '}'; }
+
+ private:
+  std::string members_;
+};
+
+}  // namespace wordshard

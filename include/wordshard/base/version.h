@@ -1,0 +1,10 @@
+// The program's version.
+#pragma once
+
+#include <string>
+
+namespace wordshard {
+
+[[nodiscard]] std::string Version();
+
+}  // namespace wordshard

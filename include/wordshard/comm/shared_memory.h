@@ -1,0 +1,32 @@
+// Memory that all the ranks of a node read and write.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "wordshard/base/matrix.h"
+#include "wordshard/comm/communicator.h"
+
+namespace wordshard {
+
+// A matrix of zeros. Making and destroying it are collective over `ranks`, which must be on one
+// node. A lone rank gets ordinary memory.
+class SharedMemory {
+ public:
+  SharedMemory(const Communicator& ranks, std::size_t rows, std::size_t columns);
+  SharedMemory(SharedMemory&&) noexcept;
+  ~SharedMemory();
+
+  [[nodiscard]] MatrixView view() const { return view_; }
+
+  // What is free in /dev/shm, where the memory of two or more ranks lives.
+  [[nodiscard]] static std::uint64_t AvailableBytes();
+
+ private:
+  struct Window;
+  std::unique_ptr<Window> window_;
+  Matrix unshared_;
+  MatrixView view_;
+};
+
+}  // namespace wordshard

@@ -1,0 +1,34 @@
+// When each stretch of text is trained, and when each row is merged.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "wordshard/base/parallel.h"
+
+namespace wordshard {
+
+// The corpus is cut into runs, and an epoch into rounds. Round k takes runs k, k + rounds, and so
+// on. That depends on the corpus alone, so a run can resume on any number of ranks.
+class StreamSchedule {
+ public:
+  static constexpr std::uint64_t kRunTokens = 1024;
+  static constexpr std::uint32_t kLongestPeriod = 128;
+
+  explicit StreamSchedule(std::uint64_t corpus_tokens);
+
+  [[nodiscard]] std::uint64_t rounds() const { return rounds_; }
+  [[nodiscard]] double tokens_per_round() const {
+    return static_cast<double>(tokens_) / static_cast<double>(rounds_);
+  }
+  // The parts of a round's runs that lie in `share`. Rounds count on across epochs.
+  [[nodiscard]] std::vector<Interval> Runs(std::uint64_t round, Interval share) const;
+  // Every how many rounds to merge a row that is used so often in an epoch: a power of two.
+  [[nodiscard]] std::uint32_t MergePeriod(double uses_per_epoch, int replicas) const;
+
+ private:
+  std::uint64_t tokens_;
+  std::uint64_t rounds_;
+};
+
+}  // namespace wordshard

@@ -1,0 +1,31 @@
+// GloVe's AdaGrad step, applied to the cells of a block in turn.
+#pragma once
+
+#include <span>
+
+#include "wordshard/base/matrix.h"
+#include "wordshard/kernels/cell.h"
+#include "wordshard/kernels/loss_sum.h"
+
+namespace wordshard {
+
+// What each word has besides its vector. One AdaGrad sum serves the whole vector: it gathers the
+// mean squared step of the coordinates.
+enum GloveScalar { kGloveBias, kGloveVectorSum, kGloveBiasSum, kGloveUsed, kGloveScalars };
+
+struct GloveSide {
+  MatrixView vectors;
+  MatrixView scalars;
+};
+
+struct GloveConstants {
+  float rate = 0;
+  float x_max = 0;
+  float exponent = 0;
+};
+
+// The loss is half the weighted squared error.
+LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide columns,
+                        GloveConstants constants);
+
+}  // namespace wordshard

@@ -1,0 +1,78 @@
+// What a method that trains on blocks of the co-occurrence matrix tells the driver.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wordshard/base/matrix.h"
+#include "wordshard/cooc/block_grid.h"
+#include "wordshard/cooc/layering.h"
+#include "wordshard/kernels/cell.h"
+#include "wordshard/kernels/loss_sum.h"
+#include "wordshard/store/hdf5_file.h"
+
+namespace wordshard {
+
+// A matrix with a row for each word.
+struct WordMatrix {
+  std::string name;
+  std::size_t columns = 0;
+};
+
+// A word has every parameter twice: as a row of the counts, and as a column.
+enum class Side { kRows, kColumns };
+
+// Some words' rows of each parameter, in the order of BlockMethod::parameters.
+using BlockParameters = std::span<const MatrixView>;
+
+struct BlockTask {
+  BlockName name;
+  std::span<const Cell> cells;
+  BlockParameters rows;
+  BlockParameters columns;
+  const std::function<void()>& keep_transfers_moving;  // To call every millisecond or so.
+};
+
+// One thread's state. The result must depend on the task alone, so that any thread may take it.
+class BlockWorker {
+ public:
+  virtual ~BlockWorker() = default;
+  virtual LossSum Train(const BlockTask& task) = 0;
+};
+
+class BlockMethod {
+ public:
+  BlockMethod(BlockGrid word_grid, Layering counted)
+      : grid(word_grid), layering(std::move(counted)) {}
+  virtual ~BlockMethod() = default;
+
+  // Gives a block's cells, which come sorted by row and column, their form for training.
+  virtual void Arrange(BlockName name, std::vector<Cell>& cells) const = 0;
+  // Gets each word's sum of arranged cells, before any training.
+  virtual void SetRowSums(std::span<const double> /*sums*/) {}
+  // Sets one word's row of each parameter, which starts as zeros.
+  virtual void Initialize(Side side, WordId word, BlockParameters matrices,
+                          std::size_t row) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<BlockWorker> MakeWorker() const = 0;
+  // Sets some words' rows of each output, which start as zeros.
+  virtual void Finish(BlockParameters rows, BlockParameters columns,
+                      std::span<const MatrixView> results) const = 0;
+  // Adds what else a reader of the outputs needs.
+  virtual void Describe(Hdf5File& /*file*/) const {}
+
+  const BlockGrid grid;
+  const Layering layering;
+  std::vector<WordMatrix> parameters;
+  std::vector<WordMatrix> outputs;  // "vectors" is one.
+  std::size_t worker_bytes = 0;
+};
+
+// The outputs of a method whose first parameter is a vector: its two sides, and their sum.
+[[nodiscard]] std::vector<WordMatrix> SummedOutputs(std::size_t dim);
+void FinishSummed(BlockParameters rows, BlockParameters columns,
+                  std::span<const MatrixView> results);
+
+}  // namespace wordshard

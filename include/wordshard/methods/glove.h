@@ -1,0 +1,18 @@
+// GloVe, and WOVe, which is a GloVe fit for each distance with the vectors side by side.
+#pragma once
+
+#include <memory>
+
+#include "wordshard/methods/block_method.h"
+#include "wordshard/methods/method_options.h"
+#include "wordshard/text/vocabulary.h"
+
+namespace wordshard {
+
+[[nodiscard]] std::unique_ptr<BlockMethod> MakeGlove(const MethodOptions& options,
+                                                     const Vocabulary& vocabulary);
+// Without split_dim, a distance's fit is the same at every window.
+[[nodiscard]] std::unique_ptr<BlockMethod> MakeWove(const MethodOptions& options,
+                                                    const Vocabulary& vocabulary);
+
+}  // namespace wordshard

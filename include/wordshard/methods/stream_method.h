@@ -1,0 +1,48 @@
+// What a method that trains on runs of text tells the driver.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wordshard/base/parallel.h"
+#include "wordshard/base/random.h"
+#include "wordshard/kernels/window_steps.h"
+#include "wordshard/store/hdf5_file.h"
+#include "wordshard/text/corpus.h"
+
+namespace wordshard {
+
+// A matrix to train, with what the merge rule needs to know about it.
+struct StreamParameter {
+  std::string name;
+  std::vector<float> uses;  // For each row: the steps expected to change it in an epoch.
+  float stiffness = 1;      // Scales the curvature that the kernel measures.
+};
+
+// One thread's state.
+class StreamWorker {
+ public:
+  virtual ~StreamWorker() = default;
+  virtual LossSum Train(std::span<const Token> run, float rate, Rng& rng) = 0;
+  // Puts into the matrices any changes that it has kept to itself.
+  virtual void Flush() = 0;
+};
+
+// Matrices are passed in the order of parameters().
+class StreamMethod {
+ public:
+  virtual ~StreamMethod() = default;
+
+  [[nodiscard]] virtual const std::vector<StreamParameter>& parameters() const = 0;
+  // Sets those rows of a matrix of zeros.
+  virtual void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const = 0;
+  // `workers` is how many train at once, on all ranks.
+  [[nodiscard]] virtual std::unique_ptr<StreamWorker> MakeWorker(
+      std::span<const TrainedMatrix> matrices, int workers) const = 0;
+  // Writes /vectors, and whatever else of the matrices is worth keeping.
+  virtual void Save(std::span<const MatrixView> matrices, Hdf5File& file) const = 0;
+};
+
+}  // namespace wordshard

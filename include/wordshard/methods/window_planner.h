@@ -1,0 +1,56 @@
+// Turns a run of text into windows to train on: subsampling, window sizes, and what to predict.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "wordshard/kernels/window_steps.h"
+#include "wordshard/methods/method_options.h"
+#include "wordshard/methods/negative_sampler.h"
+#include "wordshard/methods/row_lists.h"
+#include "wordshard/text/corpus.h"
+
+namespace wordshard {
+
+// min(1, sqrt(x) + x), where x is `sample` over the word's frequency.
+[[nodiscard]] double KeepProbability(double frequency, double sample);
+
+class WindowPlanner {
+ public:
+  // One thread's buffers. `windows` points into the others and into the planner.
+  struct Plan {
+    std::vector<Window> windows;
+    std::vector<Token> kept;
+    std::vector<WordId> draws;
+    std::vector<std::uint32_t> outputs;
+  };
+
+  WindowPlanner(std::span<const std::uint64_t> counts, RowLists input_rows, int window,
+                const PredictionOptions& options, double negative_exponent);
+
+  void Fill(std::span<const Token> run, Rng& rng, Plan& plan) const;
+
+  [[nodiscard]] const RowLists& input_rows() const { return input_rows_; }
+  // How many of a window's first outputs no recent window has used.
+  [[nodiscard]] std::size_t cold_outputs() const;
+  // How many windows of an epoch are expected to change each row.
+  [[nodiscard]] std::vector<float> InputUses(std::size_t rows) const;
+  [[nodiscard]] std::vector<float> OutputUses() const;
+
+ private:
+  void Subsample(std::span<const Token> run, Rng& rng, std::vector<Token>& kept) const;
+  void DrawNegatives(Rng& rng, Plan& plan) const;
+
+  RowLists input_rows_;
+  std::uint32_t window_;
+  std::size_t negatives_;
+  std::size_t fresh_negatives_;
+  std::vector<std::uint32_t> keep_thresholds_;  // Out of 2^31.
+  std::vector<float> kept_counts_;
+  std::optional<NegativeSampler> sampler_;  // Without it, `paths_` gives the outputs.
+  RowLists paths_;
+};
+
+}  // namespace wordshard

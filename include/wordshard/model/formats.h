@@ -1,0 +1,19 @@
+// Models in the files of word2vec, fastText, GloVe, gensim and the Embedding Projector.
+#pragma once
+
+#include <string>
+
+#include "wordshard/model/model.h"
+
+namespace wordshard {
+
+// Tells the format from the contents. All but HDF5 may be compressed.
+[[nodiscard]] Model LoadModel(const std::string& path, ModelParts parts = ModelParts::kSubwords);
+
+enum class ModelFormat { kHdf5, kWord2vecText, kWord2vecBinary, kGlove, kFastText, kProjector };
+
+// Refuses a model that the format cannot give back. For kProjector, `path` is a prefix for
+// PREFIX_tensor.tsv and PREFIX_metadata.tsv.
+void SaveModel(const Model& model, ModelFormat format, const std::string& path);
+
+}  // namespace wordshard

@@ -1,0 +1,44 @@
+// Word vectors in memory, whichever program made them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wordshard/base/matrix.h"
+#include "wordshard/base/settings.h"
+#include "wordshard/model/subwords.h"
+#include "wordshard/store/hdf5_file.h"
+#include "wordshard/text/text_rules.h"
+#include "wordshard/text/vocabulary.h"
+
+namespace wordshard {
+
+// How much of a file to load. Each takes in those before it.
+enum class ModelParts { kVectors, kSubwords, kAll };
+
+struct Model {
+  Vocabulary vocabulary;
+  Matrix vectors;
+  std::optional<Subwords> subwords;
+  // These two have no rows where the file lacks them.
+  Matrix word_rows;  // The trained rows, where `vectors` is made from more than those.
+  Matrix context_vectors;
+  Settings settings;
+
+  [[nodiscard]] std::size_t dim() const { return vectors.columns(); }
+  // Empty if the model does not record it.
+  [[nodiscard]] std::string setting(const std::string& name) const;
+  [[nodiscard]] TextRules rules() const;
+
+  // The word as it is typed, or else as the model's text rules would spell it.
+  [[nodiscard]] std::optional<WordId> Find(std::string_view word) const;
+  // One row: the word's own vector, or one made from its n-grams. No rows if it has neither.
+  [[nodiscard]] Matrix VectorOf(std::string_view word) const;
+
+  void Write(Hdf5File& file) const;
+  [[nodiscard]] static Model Read(const Hdf5File& file, ModelParts parts);
+};
+
+}  // namespace wordshard

@@ -1,0 +1,43 @@
+// A corpus as word ids, read once and spread evenly over the ranks.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "wordshard/base/parallel.h"
+#include "wordshard/store/spill_store.h"
+#include "wordshard/text/vocabulary.h"
+
+namespace wordshard {
+
+// A word id, whose top bit says that a line or a file began since the token before.
+using Token = std::uint32_t;
+inline constexpr Token kLineStart = Token{1} << 31;
+[[nodiscard]] constexpr WordId WordOf(Token token) { return token & ~kLineStart; }
+[[nodiscard]] constexpr bool StartsLine(Token token) { return (token & kLineStart) != 0; }
+
+// Tokens by their position in the whole corpus.
+class TokenStore {
+ public:
+  void Put(SpillStore& store, std::uint64_t first, std::span<const Token> tokens);
+  // Safe from several threads. All of the range must have been put.
+  void Read(std::uint64_t first, std::span<Token> tokens) const;
+
+ private:
+  std::map<std::uint64_t, SpillStore::Blob> chunks_;
+};
+
+// Words outside the vocabulary are gone, so windows reach across them.
+struct Corpus {
+  Vocabulary vocabulary;
+  std::vector<std::uint64_t> occurrences;  // In this text: without a starting model's counts.
+  std::uint64_t size = 0;                  // In tokens, on all ranks.
+  std::uint64_t checksum = 0;              // Of the words and lines; the same at any rank count.
+  std::size_t shards = 0;                  // How many parts it was read in.
+  Interval share;                          // The positions that this rank holds.
+  TokenStore tokens;
+};
+
+}  // namespace wordshard

@@ -1,0 +1,40 @@
+// Turns a file's bytes into valid UTF-8.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "wordshard/text/input_files.h"
+#include "wordshard/text/text_rules.h"
+
+struct UConverter;
+
+namespace wordshard {
+
+class Decoder {
+ public:
+  // `remedy` ends the message about a bad byte. Throws for an unknown encoding.
+  Decoder(const Decoding& decoding, std::string remedy);
+
+  [[nodiscard]] bool reads_utf8() const;
+  [[nodiscard]] std::uint64_t replaced() const { return replaced_; }
+
+  // Passes on the text of the source's current member, in pieces that may end inside a character.
+  void Decode(ByteSource& source, const std::function<void(std::string_view)>& take);
+
+ private:
+  using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
+  Decoding decoding_;
+  std::string remedy_;
+  Converter from_;
+  Converter to_;
+  std::uint64_t replaced_ = 0;
+};
+
+// A small UTF-8 file's text, unpacked, without a byte order mark, and with every line end as LF.
+[[nodiscard]] std::string ReadTextFile(const std::string& path);
+
+}  // namespace wordshard

@@ -1,0 +1,41 @@
+// Distinct words with their counts, in the order of a model's rows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wordshard/store/hdf5_file.h"
+#include "wordshard/text/word_table.h"
+
+namespace wordshard {
+
+class Vocabulary {
+ public:
+  // Adds to a word's count, appending the word if it is new.
+  WordId Add(std::string_view word, std::uint64_t count);
+  // Most frequent first and ties in byte order, without words rarer than `min_count`, and cut to
+  // `max_size` unless that is 0.
+  [[nodiscard]] Vocabulary Ranked(std::uint64_t min_count, std::size_t max_size) const;
+
+  [[nodiscard]] std::size_t size() const { return counts_.size(); }
+  [[nodiscard]] std::string_view word(WordId id) const { return words_[id]; }
+  // Zero for the words of a file that gives no counts.
+  [[nodiscard]] const std::vector<std::uint64_t>& counts() const { return counts_; }
+  [[nodiscard]] std::optional<WordId> Find(std::string_view word) const {
+    return words_.Find(word);
+  }
+  [[nodiscard]] std::vector<std::string> Words() const;
+
+  // As /words and /counts.
+  void Write(Hdf5File& file) const;
+  [[nodiscard]] static Vocabulary Read(const Hdf5File& file);
+
+ private:
+  WordTable words_;
+  std::vector<std::uint64_t> counts_;
+};
+
+}  // namespace wordshard

@@ -1,0 +1,31 @@
+# A module is the folder of that name here and in include/wordshard. The arguments are what it links.
+function(add_module name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
+  add_library(wordshard_${name} STATIC ${sources})
+  target_include_directories(wordshard_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                               PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(wordshard_${name} ${ARGN})
+endfunction()
+
+add_module(base PUBLIC fmt::fmt PRIVATE Boost::program_options OpenMP::OpenMP_CXX)
+add_module(kernels PUBLIC wordshard_base PRIVATE hwy::hwy ${DNNL_LIBRARY} OpenMP::OpenMP_CXX)
+add_module(comm PUBLIC wordshard_base Boost::serialization PRIVATE MPI::MPI_CXX)
+add_module(store PUBLIC wordshard_base PRIVATE HDF5::HDF5)
+add_module(text PUBLIC wordshard_store PRIVATE ICU::uc LibArchive::LibArchive ZLIB::ZLIB)
+add_module(cooc PUBLIC wordshard_text wordshard_kernels)
+add_module(model PUBLIC wordshard_text wordshard_kernels)
+add_module(methods PUBLIC wordshard_cooc wordshard_model)
+add_module(dist PUBLIC wordshard_methods wordshard_comm)
+add_module(eval PUBLIC wordshard_model)
+add_module(app PUBLIC wordshard_dist wordshard_eval)
+
+add_executable(wordshard main.cc)
+target_link_libraries(wordshard PRIVATE wordshard_app)
+set_target_properties(wordshard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+set_source_files_properties(base/version.cc PROPERTIES
+                            COMPILE_DEFINITIONS WORDSHARD_VERSION="${PROJECT_VERSION}")
+target_compile_options(wordshard_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
+# Kernels keep vectors in arrays, which the sizeless vectors of SVE and RVV do not allow.
+target_compile_definitions(wordshard_kernels PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

@@ -1,0 +1,53 @@
+// wordshard count.
+#include <cstdlib>
+
+#include "app/shared_options.h"
+#include "wordshard/app/command.h"
+#include "wordshard/dist/block_counting.h"
+#include "wordshard/dist/corpus_loader.h"
+
+namespace wordshard {
+namespace {
+
+class CountCommand : public Command {
+ public:
+  void Declare(OptionSet& option) override {
+    DeclareCorpus(option, corpus_paths_);
+    option.Required();
+    option("output", output_, "COUNTS.h5", "Where to write the counts.");
+    option.Required();
+    option("window", shape_.window, {1, kWidestWindow},
+           "Farthest context word. The counts serve every narrower window too.");
+    shape_.counting.Declare(option);
+    option.AcceptConfigFile();
+    option.Section("Text");
+    text_.Declare(option);
+    option.Section("Running");
+    resources_.Declare(option);
+  }
+
+  int Run(const OptionSet& /*parsed*/) override {
+    const Stopwatch clock;
+    Job job(Communicator::World(), resources_);
+    job.world().Together([&] {
+      if (job.world().is_last()) CheckOutput(output_, corpus_paths_);
+    });
+    const Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
+    WriteCounts(job, corpus, shape_, OriginOf(corpus, text_), output_);
+    job.Say(fmt::format("wrote '{}' after {}", output_, FormatDuration(clock.seconds())));
+    return EXIT_SUCCESS;
+  }
+
+ private:
+  std::vector<std::string> corpus_paths_;
+  std::string output_;
+  CountsShape shape_{.window = 5};
+  TextOptions text_;
+  ResourceOptions resources_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeCountCommand() { return std::make_unique<CountCommand>(); }
+
+}  // namespace wordshard

@@ -1,0 +1,80 @@
+// wordshard info.
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "wordshard/app/command.h"
+#include "wordshard/base/json.h"
+#include "wordshard/model/formats.h"
+
+namespace wordshard {
+namespace {
+
+struct Description {
+  Settings facts;
+  std::vector<double> losses;
+  Settings evaluation;
+};
+
+Description DescribeHdf5(const Hdf5File& file) {
+  Description description{file.ReadAttributes()};
+  Settings& facts = description.facts;
+  if (file.Has("identity")) facts.merge(file.ReadAttributes("identity"));
+  for (const auto& [dataset, axis, fact] : {std::tuple{"words", 0, "words"},
+                                            {"vectors", 1, "columns"},
+                                            {"subwords/buckets", 0, "buckets_in_use"}}) {
+    if (!file.Has(dataset)) continue;
+    facts[fact] = static_cast<std::int64_t>(file.Shape(dataset).at(axis));
+  }
+  if (file.Has("loss")) description.losses = file.ReadArray<double>("loss");
+  if (file.Has("evaluation")) description.evaluation = file.ReadAttributes("evaluation");
+  return description;
+}
+
+Description DescribePeerFile(const std::string& path) {
+  const Model model = LoadModel(path, ModelParts::kVectors);
+  Description description{model.settings};
+  description.facts["words"] = static_cast<std::int64_t>(model.vocabulary.size());
+  description.facts["columns"] = static_cast<std::int64_t>(model.dim());
+  return description;
+}
+
+class InfoCommand : public Command {
+ public:
+  void Declare(OptionSet& option) override {
+    option("file", path_, "FILE", "Vectors in any format that we read, counts, or a checkpoint.");
+    option.Positional();
+    option.Required();
+    option("json", json_, "Print one JSON object.");
+  }
+
+  int Run(const OptionSet& /*parsed*/) override {
+    auto [facts, losses, evaluation] =
+        Hdf5File::IsHdf5(path_) ? DescribeHdf5(Hdf5File::Open(path_)) : DescribePeerFile(path_);
+    if (json_) {
+      JsonObject object(facts);
+      object.AddJson("loss_by_epoch", fmt::format("[{}]", fmt::join(losses, ", ")));
+      if (evaluation.contains("json")) object.AddJson("evaluation", ToString(evaluation["json"]));
+      Print(object.text() + '\n');
+      return EXIT_SUCCESS;
+    }
+    if (!losses.empty()) facts["loss_by_epoch"] = fmt::format("{:.4f}", fmt::join(losses, " "));
+    for (const auto& [name, value] : facts) {
+      std::string text = ToString(value);
+      std::ranges::replace(text, '\n', ' ');
+      Print(fmt::format("{:<20} {}\n", name, text));
+    }
+    if (evaluation.contains("text")) Print('\n' + ToString(evaluation["text"]));
+    return EXIT_SUCCESS;
+  }
+
+ private:
+  std::string path_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeInfoCommand() { return std::make_unique<InfoCommand>(); }
+
+}  // namespace wordshard

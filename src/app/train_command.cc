@@ -1,0 +1,228 @@
+// wordshard train.
+#include <cstdlib>
+#include <filesystem>
+
+#include "app/shared_options.h"
+#include "wordshard/app/command.h"
+#include "wordshard/base/machine.h"
+#include "wordshard/base/strings.h"
+#include "wordshard/dist/corpus_loader.h"
+#include "wordshard/dist/training.h"
+#include "wordshard/eval/evaluation.h"
+#include "wordshard/model/formats.h"
+
+namespace wordshard {
+namespace {
+
+class TrainCommand : public Command {
+ public:
+  void Declare(OptionSet& option) override {
+    recipe_.DeclareMethod(option);
+    DeclareCorpus(option, corpus_paths_);
+    option("counts", counts_path_, "FILE",
+           "A file from 'count', in place of a corpus, for GloVe, WOVe and Swivel.");
+    option("output", output_, "MODEL.h5", "Where to write the model.");
+    option.Required();
+    option("init", start_path_, "VECTORS",
+           "Start word2vec or fastText from this model. Its words stay, and new ones join them.");
+    option.AcceptConfigFile();
+    option.Section("Text");
+    text_.Declare(option);
+    recipe_.options.Declare(option);
+    option.Section("Running");
+    resources_.Declare(option);
+    option.Choice("model-per", model_per_, {"node", "rank"},
+                  "Which ranks share one copy of a word2vec or fastText model.");
+    checkpoint_.Declare(option);
+    option("log", log_path_, "FILE", "Append loss, speed, traffic and waiting as JSON lines.");
+    option("dry-run", dry_run_, "Read the corpus, print the plan and what it needs, and stop.");
+    option.Section("Evaluation after training");
+    DeclareTestSets(option, test_paths_);
+    eval_.Declare(option);
+  }
+
+  int Run(const OptionSet& parsed) override {
+    const Stopwatch clock;
+    const Communicator world = Communicator::World();
+    Job job(world, resources_);
+    world.Together([&] { Prepare(parsed, job); });
+    std::optional<Checkpoints> checkpoints;
+    if (!dry_run_) checkpoints.emplace(job, checkpoint_);
+    const RunLog log(job, dry_run_ ? "" : log_path_);
+
+    std::optional<Corpus> corpus;
+    const Training training{job, recipe_, LoadData(job, corpus), model_per_};
+    if (dry_run_) {
+      const Footprint footprint = training.Plan(!checkpoint_.folder.empty());
+      const std::string plan = DescribePlan(job, footprint);
+      if (world.is_coordinator()) {
+        if (corpus)
+          Print(fmt::format("{:<20}{}, with {} tokens to train on\n", "shards:", corpus->shards,
+                            corpus->size));
+        Print(plan);
+      }
+      CheckFits(job, footprint);
+      return EXIT_SUCCESS;
+    }
+    std::optional<Hdf5File> file = training.Train(*checkpoints, log, output_);
+    corpus.reset();
+    start_.reset();
+    world.Together([&] {
+      if (!file) return;
+      Finish(*file, job.threads());
+      checkpoints->MarkFinished();
+    });
+    job.Say(fmt::format("wrote '{}' after {}", output_, FormatDuration(clock.seconds())));
+    return EXIT_SUCCESS;
+  }
+
+ private:
+  // Finds all that can be found wrong before the corpus is read.
+  void Prepare(const OptionSet& parsed, const Job& job) {
+    if (corpus_paths_.empty() == counts_path_.empty()) {
+      throw Error("give either --corpus or, for GloVe, WOVe and Swivel, --counts.");
+    }
+    const bool streams = recipe_.method().make_stream != nullptr;
+    if (streams && !counts_path_.empty()) {
+      throw Error("{} trains on text, so it needs --corpus, not --counts.", recipe_.method().name);
+    }
+    if (!streams && !start_path_.empty()) throw Error("--init is for word2vec and fastText.");
+    if (!start_path_.empty()) {
+      start_ = LoadModel(start_path_, ModelParts::kAll);
+      FollowStartingModel(parsed);
+    }
+    if (!counts_path_.empty()) {
+      counts_.emplace(counts_path_);
+      FollowCounts(parsed);
+    }
+    recipe_.FillDefaults();
+    WarnOfUnusedOptions(parsed, job);
+    if (!job.world().is_last()) return;
+    std::vector<std::string> inputs = {counts_path_};
+    for (const auto& paths : {corpus_paths_, test_paths_.either, test_paths_.similarity,
+                              test_paths_.analogy, test_paths_.synonyms}) {
+      inputs.insert(inputs.end(), paths.begin(), paths.end());
+    }
+    CheckOutput(output_, inputs);
+    test_sets_ = TestSets::Load(test_paths_);
+    for (const std::string& note : test_sets_.notes) Say(note);
+  }
+
+  // An option that a file settles may be left out, but not contradicted.
+  template <class Value>
+  static void Follow(const OptionSet& parsed, const char* name, Value& ours, Value theirs,
+                     const std::string& path) {
+    if (parsed.given(name) && ours != theirs) {
+      throw Error("--{} differs from what '{}' was made with. Leave it out.", name, path);
+    }
+    ours = theirs;
+  }
+
+  void FollowStartingModel(const OptionSet& parsed) {
+    const auto follow = [&](const char* name, auto& ours, auto theirs) {
+      Follow(parsed, name, ours, theirs, start_path_);
+    };
+    follow("dim", recipe_.options.common.dim, static_cast<int>(start_->dim()));
+    if (start_->settings.contains("tokenize")) {
+      follow("tokenize", text_.rules.tokenize, start_->rules().tokenize);
+      follow("lowercase", text_.rules.lowercase, start_->rules().lowercase);
+    }
+    if (!start_->subwords) return;
+    const NgramRule& rule = start_->subwords->index.rule;
+    follow("min-ngram", recipe_.options.ngrams.min_ngram, rule.shortest);
+    follow("max-ngram", recipe_.options.ngrams.max_ngram, rule.longest);
+    follow("buckets", recipe_.options.ngrams.buckets, rule.buckets);
+  }
+
+  void FollowCounts(const OptionSet& parsed) {
+    const CountsShape& shape = counts_->shape();
+    MethodOptions& options = recipe_.options;
+    Follow(parsed, "block-size", options.counting.block_size, shape.counting.block_size,
+           counts_path_);
+    if (shape.window == 0 && (parsed.given("window") || parsed.given("weighting"))) {
+      throw Error("'{}' came from GloVe's records, so its window and weighting are fixed.",
+                  counts_path_);
+    }
+    if (!parsed.given("window")) options.common.window = shape.window;
+    if (!parsed.given("weighting")) options.counting.weighting = shape.counting.weighting;
+    Settings origin = counts_->origin();
+    for (auto [key, value] : SettingsOf(text_)) {
+      Follow(parsed, OptionName(key).c_str(), value, origin[key], counts_path_);
+    }
+  }
+
+  void WarnOfUnusedOptions(const OptionSet& parsed, const Job& job) const {
+    const Settings used = recipe_.Used();
+    for (const auto& [key, value] : SettingsOf(recipe_.options)) {
+      const std::string name = OptionName(key);
+      if (used.contains(key) || !parsed.given(name)) continue;
+      job.Say(fmt::format("warning: --{} has no effect on {}", name, recipe_.method().name));
+    }
+  }
+
+  TrainingData LoadData(Job& job, std::optional<Corpus>& corpus) const {
+    if (counts_) return {.counts = &*counts_, .origin = counts_->origin()};
+    corpus = LoadCorpus(job, corpus_paths_, text_, start_ ? &start_->vocabulary : nullptr);
+    Settings origin = OriginOf(*corpus, text_);
+    origin["init"] = start_ ? Identify(*start_) : "none";
+    return {&*corpus, nullptr, start_ ? &*start_ : nullptr, origin};
+  }
+
+  void Finish(Hdf5File& file, int threads) const {
+    if (!corpus_paths_.empty()) file.WriteAttributes({{"corpus", Join(corpus_paths_, "\n")}});
+    std::string report;
+    std::string failure;
+    try {
+      if (!test_sets_.empty()) report = Evaluate(file, threads);
+    } catch (const std::exception& error) {
+      failure = Explain(error);
+    }
+    file.Commit();
+    if (!failure.empty())
+      throw Error("wrote '{}', but could not evaluate it: {}", output_, failure);
+    Print(report);
+  }
+
+  std::string Evaluate(Hdf5File& file, int threads) const {
+    // A block method's model may be larger than any one node. Being killed now would lose it.
+    const std::vector<std::uint64_t> shape = file.Shape("vectors");
+    if (Matrix::Bytes(shape[0], shape[1]) > MemoryLimit() / 4 * 3) {
+      throw Error("its vectors do not fit in this node's memory. Run 'eval' on a larger one.");
+    }
+    const Lexicon lexicon(Model::Read(file, eval_.parts()), eval_.case_rule);
+    const auto evaluation = Evaluation::Run(lexicon, test_sets_, eval_, threads);
+    evaluation.Write(file);
+    return evaluation.Text();
+  }
+
+  [[nodiscard]] std::string Identify(const Model& start) const {
+    const std::span<const float> values = start.vectors.view().padded();
+    const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+    return fmt::format("{} (checksum {:016x})",
+                       std::filesystem::path(start_path_).filename().string(), StableHash(bytes));
+  }
+
+  Recipe recipe_;
+  std::vector<std::string> corpus_paths_;
+  std::string counts_path_;
+  std::string output_;
+  std::string start_path_;
+  TextOptions text_;
+  ResourceOptions resources_;
+  ModelPer model_per_ = ModelPer::kNode;
+  CheckpointOptions checkpoint_;
+  std::string log_path_;
+  bool dry_run_ = false;
+  TestPaths test_paths_;
+  EvalOptions eval_;
+
+  std::optional<Model> start_;
+  std::optional<CountsFile> counts_;
+  TestSets test_sets_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeTrainCommand() { return std::make_unique<TrainCommand>(); }
+
+}  // namespace wordshard

@@ -1,0 +1,84 @@
+#include "wordshard/base/machine.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <string>
+
+#include "wordshard/base/error.h"
+
+namespace wordshard {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+
+// This process's cgroups (version 2, and version 1's `controller`) and all their ancestors.
+std::vector<fs::path> CgroupFolders(const std::string& controller) {
+  std::vector<fs::path> folders;
+  std::ifstream membership("/proc/self/cgroup");
+  for (std::string id, controllers, group; std::getline(membership, id, ':') &&
+                                           std::getline(membership, controllers, ':') &&
+                                           std::getline(membership, group);) {
+    const bool listed = ("," + controllers + ",").find("," + controller + ",") != std::string::npos;
+    if (!controllers.empty() && !listed) continue;
+    fs::path folder = folders.emplace_back(fs::path("/sys/fs/cgroup") / controllers);
+    for (const fs::path& part : fs::path(group).relative_path()) folders.push_back(folder /= part);
+  }
+  return folders;
+}
+
+// The file's number at `position`. A missing file, "max" and -1 all mean that there is no limit.
+double ReadLimit(const fs::path& path, int position = 0) {
+  std::ifstream file(path);
+  double value = 0;
+  for (int i = 0; i <= position; ++i) file >> value;
+  return file && value > 0 ? value : kNoLimit;
+}
+
+}  // namespace
+
+std::vector<int> AllowedCpus() {
+  std::vector<cpu_set_t> mask(8);  // Room for 8,192 CPUs, the most that Linux supports.
+  const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
+  if (sched_getaffinity(0, bytes, mask.data()) != 0) throw SystemError("read", "the CPU mask");
+  std::vector<int> cpus;
+  for (std::size_t cpu = 0; cpu < 8 * bytes; ++cpu) {
+    if (CPU_ISSET_S(cpu, bytes, mask.data())) cpus.push_back(static_cast<int>(cpu));
+  }
+  return cpus;
+}
+
+double CpuQuota() {
+  double cpus = kNoLimit;
+  const auto lower_to = [&](double quota, double period) {
+    if (std::isfinite(quota)) cpus = std::min(cpus, quota / period);
+  };
+  for (const fs::path& folder : CgroupFolders("cpu")) {
+    lower_to(ReadLimit(folder / "cpu.max"), ReadLimit(folder / "cpu.max", 1));
+    lower_to(ReadLimit(folder / "cpu.cfs_quota_us"), ReadLimit(folder / "cpu.cfs_period_us"));
+  }
+  return cpus;
+}
+
+int UsableCpuCount() {
+  const auto allowed = static_cast<double>(AllowedCpus().size());
+  return std::max(1, static_cast<int>(std::min(allowed, std::round(CpuQuota()))));
+}
+
+std::uint64_t MemoryLimit() {
+  auto bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  for (const fs::path& folder : CgroupFolders("memory")) {
+    bytes = std::min(
+        {bytes, ReadLimit(folder / "memory.max"), ReadLimit(folder / "memory.limit_in_bytes")});
+  }
+  return static_cast<std::uint64_t>(bytes);
+}
+
+}  // namespace wordshard

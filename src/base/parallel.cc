@@ -1,0 +1,51 @@
+#include "wordshard/base/parallel.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+namespace wordshard {
+
+void ParallelFor(int threads, std::size_t count,
+                 const std::function<void(std::size_t, int)>& body) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::exception_ptr failure;
+  std::size_t failed_index = count;
+#pragma omp parallel num_threads(threads) if (count > 1)
+  for (std::size_t index = next++; index < count; index = next++) {
+    try {
+      body(index, omp_get_thread_num());
+    } catch (...) {
+      next = count;
+      const std::lock_guard lock(mutex);
+      if (index < failed_index) {
+        failed_index = index;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+Interval EvenShare(std::uint64_t total, std::uint64_t part, std::uint64_t parts) {
+  const auto edge = [&](std::uint64_t i) { return total / parts * i + total % parts * i / parts; };
+  return {edge(part), edge(part + 1)};
+}
+
+Interval Overlap(Interval a, Interval b) {
+  const std::uint64_t begin = std::max(a.begin, b.begin);
+  return {begin, std::max(begin, std::min(a.end, b.end))};
+}
+
+void ParallelBatches(int threads, std::size_t count, std::size_t batch,
+                     const std::function<void(Interval, int)>& body) {
+  ParallelFor(threads, DivideRoundingUp(count, batch), [&](std::size_t index, int thread) {
+    body({index * batch, std::min(count, (index + 1) * batch)}, thread);
+  });
+}
+
+}  // namespace wordshard

@@ -1,0 +1,7 @@
+#include "wordshard/base/version.h"
+
+namespace wordshard {
+
+std::string Version() { return WORDSHARD_VERSION; }
+
+}  // namespace wordshard

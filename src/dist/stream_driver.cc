@@ -1,0 +1,207 @@
+#include "wordshard/dist/stream_driver.h"
+
+#include <algorithm>
+
+#include "wordshard/comm/shared_memory.h"
+#include "wordshard/dist/replica_merger.h"
+
+namespace wordshard {
+namespace {
+
+// How the ranks are grouped into copies of the model.
+struct Replicas {
+  // Collective.
+  Replicas(const Job& job, ModelPer model_per)
+      : sharers(model_per == ModelPer::kNode ? job.node() : job.world().Split(job.world().rank())),
+        count(model_per == ModelPer::kNode ? job.nodes() : job.world().size()),
+        lane{sharers.rank(), job.world().Allreduce(sharers.size(), Reduction::kMin)} {}
+
+  [[nodiscard]] bool merges_here() const { return count > 1 && lane.index < lane.count; }
+
+  Communicator sharers;
+  int count;
+  MergeLane lane;
+};
+
+class StreamDriver {
+ public:
+  StreamDriver(const Run& run, const StreamTask& task)
+      : job_(run.job),
+        task_(task),
+        schedule_(task.corpus.size),
+        replicas_(run.job, task.model_per),
+        monitor_(run, "words", schedule_.rounds()) {
+    Allocate(run.checkpoints.resumed());
+    const Communicator lane = job_.world().Split(replicas_.lane.index);
+    if (replicas_.merges_here()) {
+      merger_.emplace(lane, replicas_.lane, job_.threads(), schedule_, task.method.parameters(),
+                      matrices_);
+    }
+    for (int thread = 0; thread < job_.threads(); ++thread) {
+      threads_.push_back({task.method.MakeWorker(matrices_, job_.total_threads())});
+      for (TrainedMatrix& matrix : matrices_) matrix.partners = nullptr;  // The first one samples.
+    }
+    job_.world().Barrier();
+  }
+
+  std::optional<Hdf5File> Train(const std::string& output) {
+    // With nothing to merge, rounds are taken several at once, so that threads seldom wait.
+    constexpr double kTokensPerThread = 1 << 18;
+    const auto rounds_at_once =
+        replicas_.count > 1
+            ? 1
+            : 1 + static_cast<std::uint64_t>(kTokensPerThread * job_.total_threads() /
+                                             schedule_.tokens_per_round());
+    while (monitor_.step() < monitor_.total_steps()) {
+      const Interval rounds = monitor_.Next(std::min(rounds_at_once, schedule_.rounds() / 4));
+      monitor_.Report(rounds.end, TrainRounds(rounds), [&](Hdf5File* file) {
+        Settle([&] {
+          for (std::size_t p = 0; p < views_.size(); ++p) file->WriteMatrix(Name(p), views_[p]);
+        });
+      });
+    }
+    std::optional<Hdf5File> file;
+    Settle([&] {
+      task_.method.Save(views_, file.emplace(Hdf5File::Create(output, "model")));
+      file->WriteArray("loss", monitor_.losses());
+    });
+    return file;
+  }
+
+ private:
+  struct alignas(64) Thread {
+    std::unique_ptr<StreamWorker> worker;
+    std::vector<Token> tokens;
+    Tally tally;
+  };
+  struct TextRun {
+    std::uint64_t round;
+    Interval tokens;
+  };
+
+  std::string Name(std::size_t parameter) const {
+    return "parameters/" + task_.method.parameters()[parameter].name;
+  }
+
+  void Allocate(const Hdf5File* resumed) {
+    const Communicator& sharers = replicas_.sharers;
+    for (const StreamParameter& parameter : task_.method.parameters()) {
+      const std::size_t rows = parameter.uses.size();
+      views_.push_back(memory_.emplace_back(sharers, rows, task_.options.dim).view());
+      TrainedMatrix& matrix = matrices_.emplace_back(TrainedMatrix{views_.back()});
+      if (replicas_.count > 1)
+        matrix.curvature = memory_.emplace_back(sharers, 1, rows).view().data();
+    }
+    job_.world().Together([&] {
+      for (std::size_t p = 0; p < views_.size(); ++p) {
+        const Interval share = EvenShare(views_[p].rows(), sharers.rank(), sharers.size());
+        if (resumed != nullptr) {
+          resumed->ReadRows(Name(p), {share.begin}, views_[p].Slice(share.begin, share.size()));
+          continue;
+        }
+        ParallelBatches(job_.threads(), share.size(), 4096, [&](Interval rows, int /*thread*/) {
+          task_.method.Initialize(p, views_[p], {share.begin + rows.begin, share.begin + rows.end});
+        });
+      }
+    });
+  }
+
+  Tally TrainRounds(Interval rounds) {
+    std::vector<TextRun> runs;
+    for (std::uint64_t round = rounds.begin; round < rounds.end; ++round) {
+      for (const Interval tokens : schedule_.Runs(round, task_.corpus.share)) {
+        runs.push_back({round, tokens});
+      }
+    }
+    if (merger_) {
+      merger_->Start(rounds.begin);
+      TrainRuns(std::span(runs).first(runs.size() / 2));
+      merger_->Reduce();
+      TrainRuns(std::span(runs).subspan(runs.size() / 2));
+      merger_->Finish();
+    } else {
+      TrainRuns(runs);
+    }
+    ParallelFor(job_.threads(), threads_.size(),
+                [&](std::size_t i, int /*thread*/) { threads_[i].worker->Flush(); });
+    Tally tally;
+    for (Thread& thread : threads_) tally += std::exchange(thread.tally, {});
+    return tally;
+  }
+
+  void TrainRuns(std::span<const TextRun> runs) {
+    ParallelFor(job_.threads(), runs.size(), [&](std::size_t i, int thread_number) {
+      Thread& thread = threads_[thread_number];
+      const auto [round, tokens] = runs[i];
+      thread.tokens.resize(tokens.size());
+      task_.corpus.tokens.Read(tokens.begin, thread.tokens);
+      const double left =
+          1 - static_cast<double>(round) / static_cast<double>(monitor_.total_steps());
+      Rng rng(
+          {static_cast<std::uint64_t>(task_.options.seed), StableHash("run"), round, tokens.begin});
+      const auto rate = static_cast<float>(task_.options.learning_rate * left);
+      thread.tally +=
+          {static_cast<double>(tokens.size()), thread.worker->Train(thread.tokens, rate, rng)};
+      if (thread_number == 0 && merger_) merger_->Poll();
+    });
+  }
+
+  // Brings the replicas together, and holds them still while the last rank runs `write`.
+  void Settle(const std::function<void()>& write) {
+    job_.world().Barrier();
+    if (merger_) merger_->MergeAll();
+    job_.world().Barrier();
+    job_.world().Together([&] {
+      if (!job_.world().is_last()) return;
+      for (const MatrixView matrix : views_) monitor_.CheckFinite(matrix);
+      write();
+    });
+  }
+
+  Job& job_;
+  const StreamTask& task_;
+  StreamSchedule schedule_;
+  Replicas replicas_;
+  Monitor monitor_;
+  std::vector<SharedMemory> memory_;
+  std::vector<MatrixView> views_;
+  std::vector<TrainedMatrix> matrices_;
+  std::optional<ReplicaMerger> merger_;
+  std::vector<Thread> threads_;
+};
+
+}  // namespace
+
+Footprint FootprintOf(const Job& job, const StreamTask& task) {
+  const Replicas replicas(job, task.model_per);
+  const StreamSchedule schedule(task.corpus.size);
+  std::uint64_t model_bytes = 0;
+  double merges_per_epoch = 0;
+  for (const StreamParameter& parameter : task.method.parameters()) {
+    model_bytes += Matrix::Bytes(parameter.uses.size(), task.options.dim);
+    for (const float uses : parameter.uses) {
+      merges_per_epoch +=
+          static_cast<double>(schedule.rounds()) / schedule.MergePeriod(uses, replicas.count);
+    }
+  }
+  const std::uint64_t tokens = task.corpus.share.size() * sizeof(Token);
+  const bool shared = replicas.sharers.size() > 1;
+  const std::uint64_t base = replicas.merges_here() ? model_bytes / replicas.lane.count : 0;
+  const auto row_bytes = static_cast<double>(ReplicaMerger::BytesPerRow(task.options.dim));
+  return {.layout = fmt::format("{} cop{} of the model; {} rounds in an epoch", replicas.count,
+                                replicas.count == 1 ? "y" : "ies", schedule.rounds()),
+          .words = task.corpus.vocabulary.size(),
+          .model_bytes = (shared ? 0 : model_bytes) + base,
+          .node_shared_bytes = shared ? model_bytes : 0,
+          .data_bytes = std::min(tokens, job.store_bytes()),
+          .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),
+          .epoch_traffic_bytes = static_cast<std::uint64_t>(2.0 * (replicas.count - 1) *
+                                                            merges_per_epoch * row_bytes)};
+}
+
+std::optional<Hdf5File> TrainStream(const Run& run, const StreamTask& task,
+                                    const std::string& output) {
+  return StreamDriver(run, task).Train(output);
+}
+
+}  // namespace wordshard

@@ -1,0 +1,28 @@
+#include "wordshard/eval/similarity.h"
+
+#include "wordshard/eval/correlation.h"
+#include "wordshard/kernels/rows.h"
+
+namespace wordshard {
+
+SimilarityResult ScoreSimilarity(const Lexicon& lexicon, const SimilaritySet& set) {
+  SimilarityResult result{set.name, set.pairs.size()};
+  Matrix vectors(2, lexicon.model().dim());
+  for (const RatedPair& pair : set.pairs) {
+    const bool has_first = lexicon.Lookup(pair.first, vectors.row(0));
+    const bool has_second = lexicon.Lookup(pair.second, vectors.row(1));
+    if (has_first && has_second) {
+      result.ratings.push_back(pair.score);
+      result.cosines.push_back(
+          DotRows(vectors.row(0).data(), vectors.row(1).data(), vectors.view().stride()));
+    } else if ((has_first || lexicon.MissesByCase(pair.first)) &&
+               (has_second || lexicon.MissesByCase(pair.second))) {
+      ++result.case_misses;
+    }
+  }
+  result.spearman = Spearman(result.ratings, result.cosines);
+  result.pearson = Pearson(result.ratings, result.cosines);
+  return result;
+}
+
+}  // namespace wordshard

@@ -1,0 +1,80 @@
+#include "wordshard/kernels/products.h"
+
+#include <omp.h>
+
+#include <array>
+#include <map>
+#include <oneapi/dnnl/dnnl.hpp>
+
+#include "wordshard/base/error.h"
+
+namespace wordshard {
+namespace {
+
+dnnl_dim_t Dim(std::size_t size) { return static_cast<dnnl_dim_t>(size); }
+
+// Only oneDNN reads this setting: our own loops name their thread counts.
+void UseThisThreadOnly() { omp_set_num_threads(1); }
+
+template <class Number>
+dnnl::memory::desc Describe(BasicMatrixView<Number> matrix, Form form) {
+  using Type = dnnl::memory::data_type;
+  const Type type = sizeof(Number) == sizeof(float) ? Type::f32 : Type::bf16;
+  const dnnl_dim_t rows = Dim(matrix.rows());
+  const dnnl_dim_t columns = Dim(matrix.columns());
+  if (form == Form::kPlain)
+    return {{rows, columns}, type, dnnl::memory::dims{Dim(matrix.stride()), 1}};
+  return {{columns, rows}, type, dnnl::memory::dims{1, Dim(matrix.stride())}};
+}
+
+}  // namespace
+
+void Multiply(ConstMatrixView a, Form a_form, ConstMatrixView b, Form b_form, MatrixView c,
+              bool accumulate) {
+  const auto letter = [](Form form) { return form == Form::kPlain ? 'N' : 'T'; };
+  UseThisThreadOnly();
+  const dnnl_status_t status =
+      dnnl_sgemm(letter(a_form), letter(b_form), Dim(c.rows()), Dim(c.columns()),
+                 Dim(a_form == Form::kPlain ? a.columns() : a.rows()), 1, a.data(), Dim(a.stride()),
+                 b.data(), Dim(b.stride()), accumulate ? 1 : 0, c.data(), Dim(c.stride()));
+  if (status != dnnl_success) throw Error("oneDNN's product failed with status {}.", +status);
+}
+
+struct PackedMultiplier::Kernels {
+  dnnl::engine engine{dnnl::engine::kind::cpu, 0};
+  dnnl::stream stream{engine};
+  std::map<std::array<std::size_t, 6>, dnnl::matmul> by_shape;
+};
+
+bool PackedMultiplier::Available() {
+  const unsigned needed = dnnl_cpu_isa_avx512_core_bf16;  // Later sets include its bits.
+  return (dnnl_get_effective_cpu_isa() & needed) == needed;
+}
+
+PackedMultiplier::PackedMultiplier() : kernels_(std::make_unique<Kernels>()) {}
+PackedMultiplier::~PackedMultiplier() = default;
+
+void PackedMultiplier::operator()(PackedView a, Form a_form, PackedView b, Form b_form,
+                                  MatrixView c, bool accumulate) {
+  UseThisThreadOnly();
+  const dnnl::engine& engine = kernels_->engine;
+  const dnnl::memory left(Describe(a, a_form), engine, const_cast<Bfloat16*>(a.data()));
+  const dnnl::memory right(Describe(b, b_form), engine, const_cast<Bfloat16*>(b.data()));
+  const dnnl::memory product(Describe(c, Form::kPlain), engine, c.data());
+  dnnl::matmul& kernel =
+      kernels_->by_shape[{a.rows(), a.columns(), c.columns(), static_cast<std::size_t>(a_form),
+                          static_cast<std::size_t>(b_form), accumulate ? 1U : 0U}];
+  if (!kernel) {
+    dnnl::post_ops afterwards;
+    if (accumulate) afterwards.append_sum();
+    dnnl::primitive_attr attributes;
+    attributes.set_post_ops(afterwards);
+    kernel =
+        dnnl::matmul({{left.get_desc(), right.get_desc(), product.get_desc()}, attributes, engine});
+  }
+  kernel.execute(kernels_->stream,
+                 {{DNNL_ARG_SRC, left}, {DNNL_ARG_WEIGHTS, right}, {DNNL_ARG_DST, product}});
+  kernels_->stream.wait();
+}
+
+}  // namespace wordshard

@@ -1,0 +1,312 @@
+#include "wordshard/kernels/window_steps.h"
+
+#include <algorithm>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/window_steps.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/logistic_step-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wordshard::HWY_NAMESPACE {
+namespace {
+
+constexpr std::size_t kLookAhead = 2;  // Windows.
+
+// Calls body<n>(k) for strips of n vectors from column k, which together cover `width`.
+template <class Body>
+HWY_INLINE void InStrips(std::size_t width, const Body& body) {
+  std::size_t k = 0;
+  for (; k + 8 * kLanes <= width; k += 8 * kLanes) body.template operator()<8>(k);
+  for (; k + 3 * kLanes <= width; k += 3 * kLanes) body.template operator()<3>(k);
+  for (; k < width; k += kLanes) body.template operator()<1>(k);
+}
+
+// The mean of several input rows, trained in their stead. The value that it started from lies
+// after it, so that its change can be added to each of the rows.
+class Means {
+ public:
+  explicit Means(MatrixView inputs) : inputs_(inputs.data()), width_(inputs.stride()) {}
+
+  void Read(std::span<const std::uint32_t> rows, float* mean) const { Pass<false>(rows, mean); }
+  // Also reads the mean anew.
+  void WriteBack(std::span<const std::uint32_t> rows, float* mean) const { Pass<true>(rows, mean); }
+
+ private:
+  template <bool kWrite>
+  void Pass(std::span<const std::uint32_t> rows, float* mean) const {
+    float* const inputs = inputs_;
+    const std::size_t width = width_;
+    const Vec scale = All(1 / static_cast<float>(rows.size()));
+    InStrips(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
+      Vec changes[kVectors];
+      Vec sums[kVectors];
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        changes[v] = Load(mean + k + v * kLanes) - Load(mean + width + k + v * kLanes);
+        sums[v] = Zero();
+      }
+      for (const std::uint32_t row : rows) {
+        float* const values = inputs + row * width + k;
+        for (std::size_t v = 0; v < kVectors; ++v) {
+          Vec value = Load(values + v * kLanes);
+          if constexpr (kWrite) Store(value += changes[v], values + v * kLanes);
+          sums[v] += value;
+        }
+      }
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        Store(sums[v] * scale, mean + k + v * kLanes);
+        Store(sums[v] * scale, mean + width + k + v * kLanes);
+      }
+    });
+  }
+
+  float* inputs_;
+  std::size_t width_;
+};
+
+// Slides over a run of windows. Within reach, a position of several rows has its mean in a ring.
+class Slider {
+ public:
+  Slider(const WindowTrainer::Setup& setup, WindowTrainer::Memory& memory,
+         std::span<const Window> windows, float rate)
+      : setup_(setup),
+        windows_(windows),
+        width_(setup.inputs.rows.stride()),
+        means_(setup.inputs.rows),
+        held_(memory.held),
+        hidden_(memory.ring.view().data()),
+        vectors_(windows.size()),
+        curvatures_(windows.size()),
+        neighbors_(2 * setup.reach) {
+    step_.width = width_;
+    step_.rate = rate;
+    const std::size_t slots = 2 * setup.reach + 1;
+    for (std::size_t i = 0, slot = 1; i < windows.size(); ++i, slot = slot < slots ? slot + 1 : 1) {
+      const std::uint32_t own_row = windows[i].input_rows[0];
+      vectors_[i] = InPlace(i) ? InputRow(own_row)
+                    : Held(i)  ? memory.held_means.row(2 * own_row).data()
+                               : memory.ring.row(2 * slot).data();
+    }
+  }
+
+  LossSum Run() {
+    const std::size_t count = windows_.size();
+    const std::size_t reach = setup_.reach;
+    double predictions = 0;
+    for (std::size_t i = 0; i < std::min(reach, count); ++i) Enter(i);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i + reach < count) Enter(i + reach);
+      LookAhead(i);
+      const Window& window = windows_[i];
+      const std::size_t neighbors = window.before + window.after;
+      for (std::size_t n = 0; n < neighbors; ++n) neighbors_[n] = vectors_[Neighbor(i, n)];
+      if (neighbors > 0 && setup_.cbow) PredictFromMean(i, neighbors);
+      if (neighbors > 0 && !setup_.cbow) PredictFromEach(i, neighbors);
+      predictions += static_cast<double>(setup_.cbow ? neighbors > 0 : neighbors);
+      if (i >= reach) Leave(i - reach);
+    }
+    for (std::size_t i = count - std::min(reach, count); i < count; ++i) Leave(i);
+    return {Total(Load(step_.loss)), predictions};
+  }
+
+ private:
+  float* InputRow(std::uint32_t row) const { return setup_.inputs.rows.data() + row * width_; }
+  float* OutputRow(std::uint32_t output) const {
+    return setup_.outputs.rows.data() + (output & ~kPositive) * width_;
+  }
+  // The position of a window's nth neighbour.
+  std::size_t Neighbor(std::size_t center, std::size_t n) const {
+    const std::size_t position = center - windows_[center].before + n;
+    return position + (position >= center ? 1 : 0);
+  }
+  bool InPlace(std::size_t position) const { return windows_[position].input_rows.size() == 1; }
+  float RowCount(std::size_t position) const {
+    return static_cast<float>(windows_[position].input_rows.size());
+  }
+
+  WindowTrainer::HeldWord* Held(std::size_t position) const {
+    const std::uint32_t own_row = windows_[position].input_rows[0];
+    return own_row < held_.size() ? &held_[own_row] : nullptr;
+  }
+
+  void LookAhead(std::size_t center) {
+    const std::size_t last = windows_.size() - 1;
+    const auto outputs = windows_[std::min(center + kLookAhead, last)].outputs;
+    const std::size_t entering = std::min(center + setup_.reach + kLookAhead, last);
+    step_.ahead[0] = vectors_[entering];
+    step_.ahead[1] = OutputRow(outputs.front());
+    step_.ahead[2] = OutputRow(outputs[outputs.size() > 1 ? 1 : 0]);
+    for (std::size_t j = 2; j < std::min(outputs.size(), setup_.cold_outputs); ++j) {
+      Prefetch(OutputRow(outputs[j]), width_);
+    }
+    if (InPlace(entering)) return;
+    const WindowTrainer::HeldWord* held = Held(entering);
+    if (held != nullptr && !held->rows.empty() && held->uses + 1 < setup_.held_uses) return;
+    for (const std::uint32_t row : windows_[entering].input_rows) Prefetch(InputRow(row), width_);
+  }
+
+  void Enter(std::size_t position) {
+    if (InPlace(position)) return;
+    const auto rows = windows_[position].input_rows;
+    WindowTrainer::HeldWord* held = Held(position);
+    if (held == nullptr || std::exchange(held->rows, rows).empty())
+      means_.Read(rows, vectors_[position]);
+  }
+
+  void Leave(std::size_t position) {
+    const auto rows = windows_[position].input_rows;
+    if (setup_.inputs.curvature) {
+      for (const std::uint32_t row : rows) setup_.inputs.curvature[row] += curvatures_[position];
+    }
+    if (InPlace(position)) return;
+    if (WindowTrainer::HeldWord* held = Held(position)) {
+      if (++held->uses < setup_.held_uses) return;
+      held->uses = 0;
+    }
+    means_.WriteBack(rows, vectors_[position]);
+  }
+
+  void PredictFromEach(std::size_t center, std::size_t neighbors) {
+    for (std::size_t first = 0; first < neighbors; first += kStepInputs) {
+      const std::size_t count = std::min(kStepInputs, neighbors - first);
+      Predict(center, &neighbors_[first], count, [&](std::size_t n, float curvature) {
+        curvatures_[Neighbor(center, first + n)] += curvature;
+      });
+    }
+  }
+
+  void PredictFromMean(std::size_t center, std::size_t neighbors) {
+    const std::size_t width = width_;
+    float* const hidden = hidden_;
+    float* const* const vectors = neighbors_.data();
+    float rows = 0;
+    weights_.resize(neighbors);
+    float* const weights = weights_.data();
+    for (std::size_t n = 0; n < neighbors; ++n) rows += weights[n] = RowCount(Neighbor(center, n));
+    const Vec scale = All(1 / rows);
+    InStrips(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
+      Vec sums[kVectors];
+      for (Vec& sum : sums) sum = Zero();
+      for (std::size_t n = 0; n < neighbors; ++n) {
+        for (std::size_t v = 0; v < kVectors; ++v) {
+          sums[v] = hn::MulAdd(All(weights[n]), Load(vectors[n] + k + v * kLanes), sums[v]);
+        }
+      }
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        Store(sums[v] * scale, hidden + k + v * kLanes);
+        Store(sums[v] * scale, hidden + width + k + v * kLanes);
+      }
+    });
+    Predict(center, &hidden, 1, [&](std::size_t /*input*/, float curvature) {
+      for (std::size_t n = 0; n < neighbors; ++n) {
+        curvatures_[Neighbor(center, n)] += curvature * weights[n] / rows;
+      }
+    });
+    InStrips(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
+      Vec changes[kVectors];
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        changes[v] = Load(hidden + k + v * kLanes) - Load(hidden + width + k + v * kLanes);
+      }
+      for (std::size_t n = 0; n < neighbors; ++n) {
+        float* const values = vectors[n] + k;
+        for (std::size_t v = 0; v < kVectors; ++v) {
+          Store(Load(values + v * kLanes) + changes[v], values + v * kLanes);
+        }
+      }
+    });
+  }
+
+  // Trains `inputs` against the window's outputs.
+  template <class AddCurvature>
+  HWY_INLINE void Predict(std::size_t center, float* const* inputs, std::size_t input_count,
+                          const AddCurvature& add_input_curvature) {
+    const auto outputs = windows_[center].outputs;
+    step_.inputs = inputs;
+    step_.input_count = input_count;
+    for (std::size_t first = 0; first < outputs.size(); first += kStepOutputs) {
+      const std::size_t count = std::min(kStepOutputs, outputs.size() - first);
+      std::uint32_t labels = 0;
+      for (std::size_t j = 0; j < count; ++j) {
+        step_.outputs[j] = OutputRow(outputs[first + j]);
+        labels |= (outputs[first + j] / kPositive) << j;
+      }
+      step_.labels = labels;
+      TakeStep(step_, count);
+      if (!setup_.outputs.curvature) continue;
+      float output_sums[kStepOutputs] = {};
+      for (std::size_t i = 0; i < input_count; ++i) {
+        float input_sum = 0;
+        for (std::size_t j = 0; j < count; ++j) {
+          input_sum += step_.curvatures[i * count + j];
+          output_sums[j] += step_.curvatures[i * count + j];
+        }
+        add_input_curvature(i, input_sum);
+      }
+      for (std::size_t j = 0; j < count; ++j) {
+        setup_.outputs.curvature[outputs[first + j] & ~kPositive] += output_sums[j];
+      }
+    }
+    if (setup_.inputs.partners && center % setup_.inputs.partners->interval == 0) {
+      Sample(*setup_.inputs.partners,
+             OutputRow(outputs[setup_.inputs.partners->taken % outputs.size()]));
+      Sample(*setup_.outputs.partners, inputs[0]);
+    }
+  }
+
+  void Sample(PartnerSample& sample, const float* vector) const {
+    Copy(vector, sample.vectors.row(sample.taken++ % sample.vectors.rows()).data(), width_);
+  }
+
+  const WindowTrainer::Setup setup_;
+  const std::span<const Window> windows_;
+  const std::size_t width_;
+  const Means means_;
+  const std::span<WindowTrainer::HeldWord> held_;
+  float* const hidden_;
+  std::vector<float*> vectors_;    // By position.
+  std::vector<float> curvatures_;  // By position.
+  std::vector<float*> neighbors_;
+  std::vector<float> weights_;
+  LogisticStep step_;
+};
+
+}  // namespace
+
+LossSum TrainWindows(const WindowTrainer::Setup& setup, WindowTrainer::Memory& memory,
+                     std::span<const Window> windows, float rate) {
+  return Slider(setup, memory, windows, rate).Run();
+}
+
+void ReleaseHeldWords(const WindowTrainer::Setup& setup, WindowTrainer::Memory& memory) {
+  for (std::size_t word = 0; word < memory.held.size(); ++word) {
+    const auto [rows, uses] = std::exchange(memory.held[word], {});
+    if (uses > 0) Means(setup.inputs.rows).WriteBack(rows, memory.held_means.row(2 * word).data());
+  }
+}
+
+}  // namespace wordshard::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wordshard {
+
+HWY_EXPORT(TrainWindows);
+
+HWY_EXPORT(ReleaseHeldWords);
+
+WindowTrainer::WindowTrainer(const Setup& setup)
+    : setup_(setup),
+      memory_{Matrix(2 * (2 * setup.reach + 2), setup.inputs.rows.columns()),
+              Matrix(2 * setup.held_words, setup.inputs.rows.columns()),
+              std::vector<HeldWord>(setup.held_words)} {}
+
+LossSum WindowTrainer::Train(std::span<const Window> windows, float rate) {
+  return HWY_DYNAMIC_DISPATCH(TrainWindows)(setup_, memory_, windows, rate);
+}
+
+void WindowTrainer::Flush() { HWY_DYNAMIC_DISPATCH(ReleaseHeldWords)(setup_, memory_); }
+
+}  // namespace wordshard
+#endif

@@ -1,0 +1,203 @@
+#include "wordshard/methods/glove.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "wordshard/base/error.h"
+#include "wordshard/base/grouping.h"
+#include "wordshard/base/random.h"
+#include "wordshard/kernels/glove_steps.h"
+
+namespace wordshard {
+namespace {
+
+// A tile's vectors fit a 1 MiB L2 cache. Fixed sizes keep the order the same on every CPU.
+constexpr std::size_t kTileRowBytes = 256 << 10;
+constexpr std::size_t kTileColumnBytes = 512 << 10;
+
+GloveSide FitOf(BlockParameters matrices, std::size_t layer) {
+  return {matrices[2 * layer], matrices[2 * layer + 1]};
+}
+
+// A word with no cell still has its random start, which would be noise in every cosine.
+void ZeroUnusedWords(GloveSide fit) {
+  for (std::size_t row = 0; row < fit.vectors.rows(); ++row) {
+    if (fit.scalars.row(row)[kGloveUsed] == 0) std::ranges::fill(fit.vectors.row(row), 0);
+  }
+}
+
+class Worker : public BlockWorker {
+ public:
+  explicit Worker(GloveConstants constants) : constants_(constants) {}
+
+  LossSum Train(const BlockTask& task) override {
+    constexpr std::size_t kCellsAtOnce = 1 << 13;
+    LossSum loss;
+    for (std::size_t first = 0; first < task.cells.size(); first += kCellsAtOnce) {
+      loss += TrainGloveCells(
+          task.cells.subspan(first, std::min(kCellsAtOnce, task.cells.size() - first)),
+          FitOf(task.rows, task.name.layer), FitOf(task.columns, task.name.layer), constants_);
+      task.keep_transfers_moving();
+    }
+    return loss;
+  }
+
+ private:
+  GloveConstants constants_;
+};
+
+// An independent fit for each layer.
+class GloveFits : public BlockMethod {
+ public:
+  GloveFits(const MethodOptions& options, const Vocabulary& vocabulary, Layering layers,
+            std::span<const std::size_t> dims)
+      : BlockMethod({vocabulary.size(), static_cast<std::size_t>(options.counting.block_size)},
+                    std::move(layers)),
+        seed_(options.common.seed),
+        constants_{static_cast<float>(options.common.learning_rate),
+                   static_cast<float>(options.glove.x_max),
+                   static_cast<float>(options.glove.weight_exponent)} {
+    for (std::size_t layer = 0; layer < dims.size(); ++layer) {
+      parameters.push_back({fmt::format("vectors{}", layer), dims[layer]});
+      parameters.push_back({fmt::format("scalars{}", layer), kGloveScalars});
+    }
+  }
+
+  // Strips of columns, each in tiles. The strips, their tiles and each tile's cells are shuffled.
+  void Arrange(BlockName name, std::vector<Cell>& cells) const override {
+    const std::size_t row_bytes = Matrix::Bytes(1, parameters[2 * name.layer].columns);
+    const std::size_t side_rows = DivideRoundingUp(kTileRowBytes, row_bytes);
+    const std::size_t side_columns = DivideRoundingUp(kTileColumnBytes, row_bytes);
+    const std::size_t tiles_down = DivideRoundingUp(grid.widest(), side_rows);
+    const std::size_t tiles_across = DivideRoundingUp(grid.widest(), side_columns);
+    Rng rng({seed_, StableHash("order"), name.row, name.column, name.layer});
+    const auto shuffled = [&](std::size_t count) {
+      std::vector<std::size_t> order(count);
+      std::iota(order.begin(), order.end(), 0);
+      Shuffle(std::span(order), rng);
+      return order;
+    };
+    const std::vector<std::size_t> across = shuffled(tiles_across);
+    const std::vector<std::size_t> down = shuffled(tiles_down);
+    const auto tile_of = [&](Cell cell) {
+      return across[cell.column / side_columns] * tiles_down + down[cell.row / side_rows];
+    };
+    std::size_t begin = 0;
+    for (const std::size_t end : GroupBy(cells, tiles_down * tiles_across, tile_of)) {
+      Shuffle(std::span(cells).subspan(begin, end - begin), rng);
+      begin = end;
+    }
+  }
+
+  void Initialize(Side side, WordId word, BlockParameters matrices,
+                  std::size_t row) const override {
+    for (std::size_t layer = 0; layer < layering.layers(); ++layer) {
+      const GloveSide fit = FitOf(matrices, layer);
+      Rng rng({seed_, StableHash(side == Side::kRows ? "rows" : "columns"), layer, word});
+      const float radius = 0.5F / static_cast<float>(fit.vectors.columns());
+      for (float& value : fit.vectors.row(row)) value = rng.Around(radius);
+      const std::span<float> scalars = fit.scalars.row(row);
+      scalars[kGloveBias] = rng.Around(radius);
+      scalars[kGloveVectorSum] = scalars[kGloveBiasSum] = 1;
+    }
+  }
+
+  std::unique_ptr<BlockWorker> MakeWorker() const override {
+    return std::make_unique<Worker>(constants_);
+  }
+
+ private:
+  std::uint64_t seed_;
+  GloveConstants constants_;
+};
+
+class Glove : public GloveFits {
+ public:
+  Glove(const MethodOptions& options, const Vocabulary& vocabulary)
+      : GloveFits(options, vocabulary,
+                  Layering::Summed(options.common.window, options.counting.weighting),
+                  std::vector<std::size_t>(1, options.common.dim)) {
+    outputs = SummedOutputs(options.common.dim);
+  }
+
+  void Finish(BlockParameters rows, BlockParameters columns,
+              std::span<const MatrixView> results) const override {
+    ZeroUnusedWords(FitOf(rows, 0));
+    ZeroUnusedWords(FitOf(columns, 0));
+    FinishSummed(rows, columns, results);
+  }
+};
+
+std::vector<std::size_t> DimsByDistance(const MethodOptions& options) {
+  const int window = options.common.window;
+  const int dim = options.common.dim;
+  std::vector<std::size_t> dims(window, dim);
+  if (!options.wove.split_dim) return dims;
+  const int sides = options.wove.positions == WoveOptions::Positions::kSigned ? 2 : 1;
+  if (dim < sides * window || dim % sides != 0) {
+    throw Error("--dim {} cannot be split among {} positions{}.", dim, sides * window,
+                sides == 2 ? ", in equal halves for left and right" : "");
+  }
+  for (int d = 0; d < window; ++d) {  // The nearest get what is left over.
+    dims[d] = dim / sides / window + (d < dim / sides % window ? 1 : 0);
+  }
+  return dims;
+}
+
+class Wove : public GloveFits {
+ public:
+  Wove(const MethodOptions& options, const Vocabulary& vocabulary)
+      : GloveFits(options, vocabulary,
+                  Layering::Separate(options.common.window, options.counting.weighting,
+                                     options.wove.positions == WoveOptions::Positions::kUnsigned),
+                  DimsByDistance(options)) {
+    for (std::size_t layer = 0; layer < layering.layers(); ++layer) {
+      for (const std::int64_t sign : {1, -1}) {
+        if (sign < 0 && layering.symmetric) break;
+        positions_.push_back(sign * static_cast<std::int64_t>(layer + 1));
+        first_columns_.push_back(first_columns_.back() + parameters[2 * layer].columns);
+      }
+    }
+    outputs = {{"vectors", first_columns_.back()}};
+  }
+
+  void Finish(BlockParameters rows, BlockParameters columns,
+              std::span<const MatrixView> results) const override {
+    for (std::size_t layer = 0; layer < layering.layers(); ++layer) {
+      // A row vector tells what follows the word, and a column vector what comes before it.
+      const std::size_t following = layering.symmetric ? layer : 2 * layer;
+      const std::size_t preceding = layering.symmetric ? layer : 2 * layer + 1;
+      AddAt(following, FitOf(rows, layer), results[0]);
+      AddAt(preceding, FitOf(columns, layer), results[0]);
+    }
+  }
+
+  void Describe(Hdf5File& file) const override {
+    file.WriteArray("positions/offsets", positions_);
+    file.WriteArray("positions/first_columns", first_columns_);
+  }
+
+ private:
+  void AddAt(std::size_t position, GloveSide fit, MatrixView result) const {
+    ZeroUnusedWords(fit);
+    for (std::size_t row = 0; row < result.rows(); ++row) {
+      const auto part = result.row(row).subspan(first_columns_[position], fit.vectors.columns());
+      std::ranges::transform(part, fit.vectors.row(row), part.begin(), std::plus());
+    }
+  }
+
+  std::vector<std::int64_t> positions_;
+  std::vector<std::uint64_t> first_columns_ = {0};
+};
+
+}  // namespace
+
+std::unique_ptr<BlockMethod> MakeGlove(const MethodOptions& options, const Vocabulary& vocabulary) {
+  return std::make_unique<Glove>(options, vocabulary);
+}
+
+std::unique_ptr<BlockMethod> MakeWove(const MethodOptions& options, const Vocabulary& vocabulary) {
+  return std::make_unique<Wove>(options, vocabulary);
+}
+
+}  // namespace wordshard

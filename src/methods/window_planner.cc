@@ -1,0 +1,132 @@
+#include "wordshard/methods/window_planner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace wordshard {
+namespace {
+
+// Each negative that is drawn serves this many windows while its row is in the cache.
+constexpr std::size_t kUsesOfADraw = 5;
+
+void AddUses(const RowLists& lists, std::span<const float> by_word, std::vector<float>& by_row) {
+  for (WordId word = 0; word < by_word.size(); ++word) {
+    for (const std::uint32_t row : lists[word]) by_row[row & ~kPositive] += by_word[word];
+  }
+}
+
+}  // namespace
+
+double KeepProbability(double frequency, double sample) {
+  if (sample == 0 || frequency == 0) return 1;
+  return std::min(1.0, std::sqrt(sample / frequency) + sample / frequency);
+}
+
+WindowPlanner::WindowPlanner(std::span<const std::uint64_t> counts, RowLists input_rows, int window,
+                             const PredictionOptions& options, double negative_exponent)
+    : input_rows_(std::move(input_rows)),
+      window_(window),
+      negatives_(options.negative),
+      fresh_negatives_(DivideRoundingUp(negatives_, kUsesOfADraw)) {
+  const auto total = static_cast<double>(std::reduce(counts.begin(), counts.end()));
+  for (const std::uint64_t count : counts) {
+    const double keep = KeepProbability(static_cast<double>(count) / total, options.sample);
+    keep_thresholds_.push_back(static_cast<std::uint32_t>(keep * 0x1p31));
+    kept_counts_.push_back(static_cast<float>(keep * static_cast<double>(count)));
+  }
+  if (options.loss == PredictionOptions::Loss::kNegative) {
+    sampler_.emplace(counts, negative_exponent);
+  } else {
+    paths_ = HuffmanPaths(counts);
+  }
+}
+
+void WindowPlanner::Subsample(std::span<const Token> run, Rng& rng,
+                              std::vector<Token>& kept) const {
+  kept.resize(run.size());
+  std::size_t count = 0;
+  Token line_flag = kLineStart;
+  for (const Token token : run) {  // Without a branch, as the choice is random.
+    const std::uint32_t keep = (rng.Next() >> 33) < keep_thresholds_[WordOf(token)] ? 1 : 0;
+    kept[count] = token | line_flag;
+    line_flag = kept[count] & kLineStart & (keep - 1);
+    count += keep;
+  }
+  kept.resize(count);
+}
+
+void WindowPlanner::DrawNegatives(Rng& rng, Plan& plan) const {
+  // The windows that share a draw are too far apart to share an input, so each input still meets
+  // independent negatives.
+  const std::size_t gap = (2 * window_ + 1) * fresh_negatives_;
+  const std::size_t history = (kUsesOfADraw - 1) * gap;
+  plan.draws.resize(history + plan.windows.size() * fresh_negatives_);
+  for (WordId& draw : plan.draws) draw = sampler_->Draw(rng);
+
+  plan.outputs.resize(plan.windows.size() * (1 + negatives_));
+  std::uint32_t* next = plan.outputs.data();
+  for (std::size_t i = 0; i < plan.windows.size(); ++i) {
+    const WordId target = WordOf(plan.kept[i]);
+    const std::uint32_t* const first = next;
+    *next++ = target | kPositive;
+    std::size_t newest = history + i * fresh_negatives_;
+    for (std::size_t left = negatives_, fresh = 0; left > 0; --left) {
+      *next = plan.draws[newest + fresh];
+      next += *next != target ? 1 : 0;
+      if (++fresh < fresh_negatives_) continue;
+      fresh = 0;
+      newest -= gap;
+    }
+    plan.windows[i].outputs = {first, static_cast<std::size_t>(next - first)};
+  }
+}
+
+void WindowPlanner::Fill(std::span<const Token> run, Rng& rng, Plan& plan) const {
+  Subsample(run, rng, plan.kept);
+  const std::vector<Token>& kept = plan.kept;
+  plan.windows.resize(kept.size());
+  // A loop without branches, so that its cache misses overlap.
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    plan.windows[i].input_rows = input_rows_[WordOf(kept[i])];
+    __builtin_prefetch(plan.windows[i].input_rows.data());
+  }
+  for (std::size_t begin = 0, end = 0; begin < kept.size(); begin = end) {
+    for (++end; end < kept.size() && !StartsLine(kept[end]);) ++end;
+    for (std::size_t i = begin; i < end; ++i) {
+      const std::size_t radius = 1 + rng.Below(window_);
+      Window& window = plan.windows[i];
+      window.before = static_cast<std::uint16_t>(std::min(radius, i - begin));
+      window.after = static_cast<std::uint16_t>(std::min(radius, end - 1 - i));
+      if (!sampler_) window.outputs = paths_[WordOf(kept[i])];
+    }
+  }
+  if (sampler_) DrawNegatives(rng, plan);
+}
+
+std::size_t WindowPlanner::cold_outputs() const {
+  constexpr std::size_t kColdTreeNodes = 4;  // Those nearest the leaf.
+  return sampler_ ? 1 + fresh_negatives_ : kColdTreeNodes;
+}
+
+std::vector<float> WindowPlanner::InputUses(std::size_t rows) const {
+  std::vector<float> uses(rows);
+  AddUses(input_rows_, kept_counts_, uses);
+  return uses;
+}
+
+std::vector<float> WindowPlanner::OutputUses() const {
+  std::vector<float> uses(kept_counts_.size());
+  if (!sampler_) {
+    AddUses(paths_, kept_counts_, uses);
+    return uses;
+  }
+  const double draws =
+      static_cast<double>(negatives_) * std::reduce(kept_counts_.begin(), kept_counts_.end(), 0.0);
+  for (WordId word = 0; word < uses.size(); ++word) {
+    uses[word] = kept_counts_[word] + static_cast<float>(draws * sampler_->probability(word));
+  }
+  return uses;
+}
+
+}  // namespace wordshard

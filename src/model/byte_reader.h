@@ -1,0 +1,52 @@
+// Reads a file of vectors, knowing its place for error messages.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wordshard/base/error.h"
+#include "wordshard/text/input_files.h"
+
+namespace wordshard {
+
+class ByteReader {
+ public:
+  explicit ByteReader(const std::string& path);
+
+  // Up to `count` bytes, without moving past them. A view lasts until the next call.
+  [[nodiscard]] std::string_view Peek(std::size_t count);
+  void Skip(std::size_t count) { next_ += count; }
+  // The bytes before the next of `delimiters`, which is passed too. The end of the file also ends
+  // them; after that there is nothing.
+  [[nodiscard]] std::optional<std::string_view> Until(std::string_view delimiters);
+  // `what` names the thing being read, in case the file ends first.
+  void Read(std::span<std::byte> bytes, std::string_view what);
+  template <class Plain>
+  [[nodiscard]] Plain Read(std::string_view what) {
+    Plain value{};
+    Read(std::as_writable_bytes(std::span(&value, 1)), what);
+    return value;
+  }
+
+  // Refuses a header that asks for more bytes than a plain file has left.
+  void CheckRoomFor(double bytes, const std::string& claim) const;
+  // Refuses an archive that goes on to another file.
+  void CheckOnlyMember();
+  [[nodiscard]] std::uint64_t offset() const { return source_.offset() - (buffer_.size() - next_); }
+  // Placed by `line`, or by the present offset if that is 0.
+  [[nodiscard]] InputError Fault(std::uint64_t line, const std::string& cause,
+                                 const std::string& remedy = kCopyAgain) const;
+
+ private:
+  static constexpr const char* kCopyAgain = "If the file was cut short, copy or export it again.";
+
+  ByteSource source_;
+  std::optional<std::uint64_t> size_;  // Unknown for a compressed file or a pipe.
+  std::string buffer_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace wordshard

@@ -1,0 +1,52 @@
+#include "store/hdf5_calls.h"
+
+#include <string_view>
+
+namespace wordshard::hdf5 {
+
+Calls::Calls(const char* verb, const std::string& path, const std::string& name)
+    : what_(name.empty() ? fmt::format("{} '{}'", verb, path)
+                         : fmt::format("{} /{} in '{}'", verb, name, path)) {}
+
+Error Calls::Failure(const std::string& cause) const {
+  return Error("cannot {}: {}.", what_, cause);
+}
+
+Error Calls::Failure() const {
+  std::string cause = "the HDF5 library failed";
+  const auto take_innermost = [](unsigned depth, const H5E_error2_t* entry, void* text) -> herr_t {
+    if (depth == 0) *static_cast<std::string*>(text) = entry->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &cause);
+  // The system's own words lie amid addresses and offsets.
+  constexpr std::string_view kSystemMessage = "error message = '";
+  if (const std::size_t found = cause.find(kSystemMessage); found != std::string::npos) {
+    const std::size_t start = found + kSystemMessage.size();
+    cause = cause.substr(start, cause.find('\'', start) - start);
+  }
+  if (cause.starts_with("truncated file")) cause = "the file is cut short. Copy or make it again";
+  if (cause == "file signature not found") cause = "it is not an HDF5 file";
+  return Failure(cause);
+}
+
+void Initialize() {
+  // After a failed close, HDF5's exit handler crashes.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Object Utf8StringType(const Calls& check) {
+  Object type(check(H5Tcopy(H5T_C_S1)));
+  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+Object MakingGroups(const Calls& check) {
+  Object properties(check(H5Pcreate(H5P_LINK_CREATE)));
+  check(H5Pset_create_intermediate_group(properties, 1));
+  return properties;
+}
+
+}  // namespace wordshard::hdf5

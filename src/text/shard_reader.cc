@@ -1,0 +1,145 @@
+#include "wordshard/text/shard_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wordshard {
+namespace {
+
+constexpr std::size_t kChunkTokens = 1 << 16;
+// Scripts without spaces give long pieces that never repeat, so the cache is bounded both ways.
+constexpr std::size_t kLongestCachedPiece = 64;
+constexpr std::size_t kMostCachedPieces = 1 << 20;
+constexpr std::size_t kLongestPiece = 1 << 20;
+
+std::size_t CharacterStart(std::string_view text, std::size_t offset) {
+  while (IsUtf8Continuation(text[offset])) --offset;
+  return offset;
+}
+
+}  // namespace
+
+ShardReader::ShardReader(const TextOptions& options, SpillStore& store)
+    : store_(store),
+      decoder_(options.decoding,
+               "Name the file's encoding with --encoding (latin1, for one), or use "
+               "--bad-bytes replace."),
+      tokenizer_(options.rules) {}
+
+ShardTokens ShardReader::Read(const Shard& shard) {
+  ByteSource source =
+      shard.whole_file ? ByteSource(shard.path) : ByteSource(shard.path, {shard.begin, shard.end});
+  line_flag_ = 0;
+  while (source.NextMember()) {
+    if (shard.begin == 0) line_flag_ = kLineStart;
+    decoder_.Decode(source, [this](std::string_view text) { Scan(text); });
+    Scan(" ");
+  }
+  EndChunk();
+  result_.ends_line = line_flag_ != 0;
+  return std::exchange(result_, {});
+}
+
+void ShardReader::Scan(std::string_view text) {
+  // The spaces are found first, without branches, so that lookups can be prefetched.
+  spaces_.resize(text.size() + 1);
+  std::size_t count = 0;
+  for (std::uint32_t i = 0; i < text.size(); ++i) {
+    spaces_[count] = i;
+    count += IsAsciiSpace(text[i]) ? 1 : 0;
+  }
+  const auto piece_before = [&](std::size_t space) {
+    const std::size_t start = space == 0 ? 0 : spaces_[space - 1] + 1;
+    return std::string_view(&text[start], spaces_[space] - start);
+  };
+  constexpr std::size_t kLookAhead = 16;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i + kLookAhead < count) pieces_.Prefetch(piece_before(i + kLookAhead));
+    const std::string_view piece = piece_before(i);
+    if (!unfinished_.empty()) {
+      TakePiece(unfinished_.append(piece));
+      unfinished_.clear();
+    } else if (!piece.empty()) {
+      TakePiece(piece);
+    }
+    if (text[spaces_[i]] == '\n' || text[spaces_[i]] == '\r') line_flag_ = kLineStart;
+  }
+  unfinished_ += text.substr(count == 0 ? 0 : spaces_[count - 1] + 1);
+  if (unfinished_.size() > kLongestPiece) ShortenUnfinishedPiece();
+}
+
+void ShardReader::ShortenUnfinishedPiece() {
+  // The last character may be incomplete.
+  const std::string_view whole(unfinished_.data(),
+                               CharacterStart(unfinished_, unfinished_.size() - 1));
+  const std::size_t boundary = tokenizer_.LastBoundary(whole);
+  TakeUncached(whole.substr(0, boundary));
+  // Enough stays of an overlong token for it to be dropped when it ends, even once composed.
+  const std::size_t tail = CharacterStart(whole, whole.size() - 8 * kMaxWordBytes);
+  unfinished_.erase(0, std::max(boundary, tail));
+}
+
+void ShardReader::TakePiece(std::string_view piece) {
+  if (piece.size() > kLongestCachedPiece) return TakeUncached(piece);
+  if (pieces_.size() == kMostCachedPieces) {
+    pieces_ = {};
+    piece_starts_.resize(1);
+    piece_words_.clear();
+  }
+  const WordId id = pieces_.Intern(piece);
+  if (id + 1 == piece_starts_.size()) {
+    tokenizer_.Split(piece, [&](std::string_view word) { piece_words_.push_back(Number(word)); });
+    piece_starts_.push_back(static_cast<std::uint32_t>(piece_words_.size()));
+  }
+  for (std::uint32_t i = piece_starts_[id]; i < piece_starts_[id + 1]; ++i) Emit(piece_words_[i]);
+}
+
+void ShardReader::TakeUncached(std::string_view piece) {
+  tokenizer_.Split(piece, [&](std::string_view word) {
+    if (word.size() > kMaxWordBytes) {
+      ++overlong_tokens_;
+    } else {
+      Emit(Number(word));
+    }
+  });
+}
+
+WordId ShardReader::Number(std::string_view word) {
+  const WordId id = words_.Intern(word);
+  if (id == counts_.size()) counts_.push_back(0);
+  return id;
+}
+
+void ShardReader::Emit(WordId word) {
+  chunk_.push_back(word | std::exchange(line_flag_, 0));
+  if (chunk_.size() == kChunkTokens) EndChunk();
+}
+
+void ShardReader::EndChunk() {
+  if (chunk_.empty()) return;
+  for (const Token token : chunk_) ++counts_[WordOf(token)];
+  result_.size += chunk_.size();
+  result_.chunks.push_back(store_.Put(std::as_bytes(std::span(chunk_))));
+  chunk_.clear();
+}
+
+void Renumber(ShardTokens& tokens, std::span<const WordId> new_ids, SpillStore& store) {
+  std::vector<Token> buffer;
+  std::vector<Token> kept;
+  Token line_flag = 0;
+  tokens.size = 0;
+  for (SpillStore::Blob& chunk : tokens.chunks) {
+    kept.clear();
+    for (const Token token : chunk.View(buffer)) {
+      line_flag |= token & kLineStart;
+      const WordId id = new_ids[WordOf(token)];
+      if (id != kDropped) kept.push_back(id | std::exchange(line_flag, 0));
+    }
+    chunk = {};  // First, so that the new chunk can take its memory.
+    chunk = store.Put(std::as_bytes(std::span(kept)));
+    tokens.size += kept.size();
+  }
+  tokens.ends_line = tokens.ends_line || line_flag != 0;
+}
+
+}  // namespace wordshard

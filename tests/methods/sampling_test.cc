@@ -1,0 +1,97 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "support/matrices.h"
+#include "wordshard/methods/window_planner.h"
+
+namespace wordshard {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(KeepProbability, MatchesTheWorkedExample) {
+  EXPECT_NEAR(KeepProbability(0.01, 1e-3), 0.416228, 1e-6);
+  EXPECT_EQ(KeepProbability(2.6e-3, 1e-3), 1);
+  EXPECT_EQ(KeepProbability(0.5, 0), 1);
+}
+
+TEST(NegativeSampler, DrawsInProportionToAPowerOfTheCounts) {
+  const NegativeSampler sampler(std::vector<std::uint64_t>{81, 0, 16, 1}, 0.75);
+  Rng rng({1});
+  std::vector<double> draws(4);
+  for (int i = 0; i < 360'000; ++i) draws[sampler.Draw(rng)] += 1e-4;
+  EXPECT_THAT(draws, testing::Pointwise(testing::DoubleNear(0.1), {27, 0, 8, 1}));
+  EXPECT_EQ(draws[1], 0);
+}
+
+TEST(HuffmanPaths, HaveOptimalLengthsAndProbabilitiesThatSumToOne) {
+  const std::vector<std::uint64_t> counts = {45, 13, 12, 16, 9, 5};
+  const RowLists paths = HuffmanPaths(counts);
+  Rng rng({1});
+  const Matrix scores = RandomMatrix(1, 5, rng, 3);
+  std::vector<std::size_t> lengths;
+  double total = 0;
+  for (WordId word = 0; word < counts.size(); ++word) {
+    lengths.push_back(paths[word].size());
+    double probability = 1;
+    for (const std::uint32_t node : paths[word]) {
+      const double score = scores.row(0)[node & ~kPositive];
+      probability /= 1 + std::exp(node >= kPositive ? -score : score);
+    }
+    total += probability;
+  }
+  EXPECT_THAT(lengths, ElementsAre(1, 3, 3, 3, 4, 4));
+  EXPECT_NEAR(total, 1, 1e-12);
+  EXPECT_EQ(HuffmanPaths(std::vector<std::uint64_t>(1024, 0))[5].size(), 10U);
+}
+
+WindowPlanner PlannerFor(const std::vector<std::uint64_t>& counts,
+                         const PredictionOptions& options) {
+  RowLists rows;
+  for (WordId word = 0; word < counts.size(); ++word) {
+    rows.Add(word);
+    rows.EndList();
+  }
+  return {counts, std::move(rows), 4, options, 1};
+}
+
+TEST(WindowPlanner, KeepsWindowsWithinLinesEvenWhenALinesFirstWordIsDropped) {
+  // Word 0 is nearly always dropped. Lines alternate between words 1 and 2.
+  const WindowPlanner planner = PlannerFor({1'000'000'000, 1, 1}, {.sample = 1e-8});
+  std::vector<Token> run;
+  for (Token line = 0; line < 50; ++line)
+    run.insert(run.end(), {kLineStart, 1 + line % 2, 1 + line % 2});
+  Rng rng({1});
+  WindowPlanner::Plan plan;
+  planner.Fill(run, rng, plan);
+  ASSERT_EQ(plan.windows.size(), 100U);
+  for (std::size_t i = 0; i < 100; ++i) {
+    EXPECT_EQ(plan.windows[i].before, i % 2);
+    EXPECT_EQ(plan.windows[i].after, 1 - i % 2);
+  }
+}
+
+TEST(WindowPlanner, DrawsRadiiAndNegativesEvenly) {
+  for (const int negatives : {1, 5, 12}) {
+    const WindowPlanner planner = PlannerFor({10, 10, 30}, {.negative = negatives, .sample = 0});
+    Rng rng({2});
+    WindowPlanner::Plan plan;
+    planner.Fill(std::vector<Token>(40'000, 0), rng, plan);
+    std::vector<double> radii(5);
+    std::vector<double> drawn(3);
+    for (const Window& window : plan.windows) {
+      radii[window.after] += 1e-4;
+      ASSERT_EQ(window.outputs[0], kPositive);
+      for (const std::uint32_t word : window.outputs.subspan(1))
+        drawn.at(word) += 1.0 / 8000 / negatives;
+    }
+    EXPECT_THAT(radii, testing::Pointwise(testing::DoubleNear(0.04), {0, 1, 1, 1, 1}));
+    // A draw of the target itself is skipped.
+    EXPECT_THAT(drawn, testing::Pointwise(testing::DoubleNear(0.05), {0, 1, 3}));
+  }
+}
+
+}  // namespace
+}  // namespace wordshard

@@ -1,0 +1,118 @@
+"""Runs the built program, and makes text whose structure a model must find."""
+
+import json
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = ROOT / "build/wordshard"
+STREAM_METHODS = ["skipgram", "cbow", "fasttext-skipgram", "fasttext-cbow"]
+BLOCK_METHODS = ["glove", "wove", "swivel"]
+ENVIRONMENT = os.environ | {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_plm": "isolated",
+    "OMPI_MCA_pml": "ob1",  # Saves a search for network hardware at each start.
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
+TOPICS = 8
+TOPIC_WORDS = 25
+
+
+def command(*arguments, ranks=1):
+    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks] if ranks > 1 else []
+    return [str(part) for part in (*launcher, PROGRAM, *arguments)]
+
+
+def attempt(*arguments, ranks=1, prefix=(), **keywords):
+    keywords = {"env": ENVIRONMENT, "timeout": 120, "input": ""} | keywords
+    line = [*prefix, *command(*arguments, ranks=ranks)]
+    return subprocess.run(line, capture_output=True, text=True, errors="replace", **keywords)
+
+
+def run(*arguments, **keywords):
+    result = attempt(*arguments, **keywords)
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def refusal(*arguments, **keywords):
+    """The one message of a command that must fail."""
+    result = attempt(*arguments, **keywords)
+    messages = [line for line in result.stderr.splitlines() if line.startswith("wordshard: ")]
+    assert result.returncode == 1 and len(messages) == 1, result.stderr
+    return messages[0]
+
+
+def limited(limit):
+    """A prefix that runs a command under a ulimit."""
+    return ["bash", "-c", f'ulimit {limit} && exec "$@"', "bash"]
+
+
+def as_json(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
+def training(method, corpus, output, *options):
+    """Settings that suit a corpus of topics. Later options win."""
+    small = ["--block-size", 32] if method in BLOCK_METHODS else ["--sample", 0]
+    small += ["--buckets", 5000] if method.startswith("fasttext") else []
+    source = "--counts" if Path(corpus).suffix == ".h5" else "--corpus"
+    common = ["--dim", 20, "--threads", 1, "--output", output]
+    return ["train", "--method", method, source, corpus, *common, *small, *options]
+
+
+def train(method, corpus, output, *options, **keywords):
+    run(*training(method, corpus, output, *options), **keywords)
+    return load(output)
+
+
+def load(path):
+    with h5py.File(path) as file:
+        return list(file["words"].asstr()[:]), file["vectors"][:]
+
+
+def topic_words(seed=0):
+    rng = random.Random(seed)
+    letters = "abcdefghijklmnopqrstuvwxyzéłя語"
+    return [["".join(rng.choices(letters, k=6)) for _ in range(TOPIC_WORDS)] for _ in range(TOPICS)]
+
+
+def topic_text(topics, lines):
+    """Each line draws on one topic."""
+    rng = random.Random(1)
+    weights = [1 / (3 + rank) for rank in range(len(topics[0]))]
+    return "".join(
+        " ".join(rng.choices(rng.choice(topics), weights, k=12)) + "\n" for _ in range(lines)
+    )
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def purity(words, vectors):
+    """The share of each word's five nearest that are of its topic. Chance gives 1/8."""
+    topic_of = {word: i for i, topic in enumerate(topic_words()) for word in topic}
+    topics = np.array([topic_of[word] for word in words])
+    nearest = np.argsort(-unit(vectors) @ unit(vectors).T)[:, 1:6]
+    return (topics[nearest] == topics[:, None]).mean()
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.002)
+
+
+def children(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for path in lists for child in path.read_text().split()]

@@ -1,0 +1,134 @@
+"""Real slurm, with two hosts that reach each other only through TCP."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+
+import numpy as np
+import pytest
+from harness import (
+    BLOCK_METHODS,
+    PROGRAM,
+    ROOT,
+    load,
+    purity,
+    train,
+    training,
+    wait_until,
+)
+
+TWO_BY_TWO = ["-N2", "--ntasks-per-node=2", "--cpus-per-task=1"]
+
+
+@pytest.fixture(scope="module")
+def cluster(shared):
+    if os.geteuid() != 0:
+        pytest.skip("the test cluster needs root")
+    tool, folder = shared / "tools/test-cluster", tempfile.mkdtemp(dir="/tmp")
+
+    def on_cluster(*arguments, **variables):
+        line = [str(part) for part in (tool, "run", folder, *arguments)]
+        environment = os.environ | {"WORDSHARD_HOME": str(ROOT)} | variables
+        return subprocess.run(
+            line, env=environment, input="", capture_output=True, text=True, timeout=300
+        )
+
+    subprocess.run([tool, "up", folder, "2"], check=True)
+    yield on_cluster
+    subprocess.run([tool, "down", folder], check=True)
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def folder(corpus, tmp_path):
+    path = tmp_path / "my project"
+    path.mkdir()
+    shutil.copy(corpus, path / "my text")
+    return path
+
+
+def submission(script, folder, *options):
+    return [
+        "sbatch",
+        *TWO_BY_TWO,
+        "-o",
+        folder.parent / "job.out",
+        *options,
+        ROOT / "slurm" / script,
+    ]
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_both_scripts_run_on_two_hosts(launcher, cluster, folder):
+    model, corpus = folder / "my model.h5", folder / "my text"
+    options = ["--method", "skipgram", "--corpus", corpus, "--dim", 20, "--sample", 0]
+    job = cluster(
+        *submission("train.sbatch", folder, "--wait"), model, *options, WORDSHARD_LAUNCHER=launcher
+    )
+    assert job.returncode == 0, (folder.parent / "job.out").read_text()
+    assert purity(*load(model)) > 0.95
+    assert "on 4 rank(s)" in (folder.parent / "job.out").read_text()
+
+    model = folder / "my glove.h5"
+    counting = [folder / "my counts.h5", model, "--corpus", corpus, "--block-size", 32]
+    options = [*counting, "--", "--method", "glove", "--dim", 20]
+    job = cluster(
+        *submission("count-train.sbatch", folder, "--wait"), *options, WORDSHARD_LAUNCHER=launcher
+    )
+    assert job.returncode == 0, (folder.parent / "job.out").read_text()
+    assert np.array_equal(load(model)[1], train("glove", corpus, folder / "alone.h5")[1])
+
+
+@pytest.mark.parametrize("method", BLOCK_METHODS)
+def test_two_hosts_give_the_bits_of_one(method, cluster, corpus, output):
+    _, want = train(method, corpus, output)
+    output.unlink()
+    job = cluster("srun", "--mpi=pmix", *TWO_BY_TWO, PROGRAM, *training(method, corpus, output))
+    assert job.returncode == 0, job.stderr
+    assert np.array_equal(load(output)[1], want)
+
+
+def test_hosts_with_unequal_numbers_of_ranks_merge(cluster, corpus, output):
+    job = cluster("srun", "--mpi=pmix", "-N2", "-n3", PROGRAM, *training("cbow", corpus, output))
+    assert job.returncode == 0, job.stderr
+    assert purity(*load(output)) > 0.95
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_a_job_that_is_warned_of_its_time_limit_requeues_and_finishes(launcher, cluster, folder):
+    model, log = folder / "model.h5", folder.parent / "job.out"
+    options = ["--method", "glove", "--corpus", folder / "my text", "--dim", 20]
+    options += ["--block-size", 32, "--epochs", 3000]
+    submitted = submission("train.sbatch", folder, "--parsable")
+    job = cluster(*submitted, model, *options, WORDSHARD_LAUNCHER=launcher).stdout.strip()
+    wait_until(lambda: log.exists() and "epoch 1/" in log.read_text())
+    cluster("scancel", "--batch", "--signal=USR1", job)  # As slurm does before the limit.
+    wait_until(lambda: "wrote" in log.read_text(), 120)
+    assert "Requeueing" in log.read_text() and "resuming at epoch" in log.read_text()
+    _, unbroken = train("glove", folder / "my text", folder / "alone.h5", "--epochs", 3000)
+    assert np.array_equal(load(model)[1], unbroken)
+
+
+def test_a_lost_rank_on_another_host_ends_the_job(cluster, folder):
+    log, pids = folder.parent / "job.out", folder / "pid"
+    wrapper = folder / "wrapper"
+    wrapper.write_text(
+        f'#!/bin/sh\n[ "$SLURM_PROCID" != 3 ] || echo $$ >"{pids}"\nexec "{PROGRAM}" "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    options = ["--method", "cbow", "--corpus", folder / "my text", "--epochs", 100_000]
+    submitted = submission("train.sbatch", folder, "--parsable")
+    job = cluster(*submitted, folder / "model.h5", *options, WORDSHARD=str(wrapper)).stdout.strip()
+    wait_until(lambda: log.exists() and "epoch 1/" in log.read_text())
+    os.kill(int(pids.read_text()), signal.SIGKILL)
+    wait_until(lambda: "JobState=FAILED" in cluster("scontrol", "show", "job", job).stdout, 30)
+    assert "task 3: Killed" in log.read_text()
+
+
+@pytest.mark.parametrize("wrapper", [[], ["env", "-u", "SLURM_STEP_ID"]])
+def test_a_wrong_launch_writes_nothing(wrapper, cluster, corpus, output):
+    job = cluster("srun", "-n2", *wrapper, PROGRAM, *training("cbow", corpus, output))
+    assert job.returncode != 0 and "--mpi=pmix" in job.stderr
+    assert not list(output.parent.iterdir())

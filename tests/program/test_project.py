@@ -1,0 +1,75 @@
+"""The layout of the source, and the manual's examples."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import ROOT, run, topic_words
+
+MODULES = [
+    *("base", "kernels", "comm", "store", "text", "cooc"),
+    *("model", "methods", "dist", "eval", "app"),
+]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def sources(module):
+    folders = [ROOT / "src" / module, ROOT / "include/wordshard" / module]
+    return [path for folder in folders for path in folder.iterdir()]
+
+
+def test_a_module_includes_only_those_above_it():
+    assert {path.name for path in (ROOT / "include/wordshard").iterdir()} == set(MODULES)
+    for level, module in enumerate(MODULES):
+        allowed = set(MODULES[: level + 1]) - (
+            set() if module in ("comm", "dist", "app") else {"comm"}
+        )
+        for path in sources(module):
+            text = path.read_text()
+            assert set(re.findall(r'#include "(?:wordshard/)?(\w+)/', text)) <= allowed, path
+            assert module == "comm" or "<mpi.h>" not in text, path
+            assert module == "store" or "<hdf5.h>" not in text, path
+
+
+def test_the_drivers_name_no_method():
+    for path in sources("dist"):
+        assert not re.search("glove|wove|swivel|word2vec|fasttext|cbow", path.read_text(), re.I), (
+            path
+        )
+
+
+def test_the_manual_lists_the_options_as_they_are_declared():
+    page = subprocess.check_output([ROOT / "tools/commands-page.sh"], text=True)
+    assert (ROOT / "docs/commands.md").read_text() == page
+
+
+def test_the_manuals_python_examples_run(fasttext_model, tmp_path, monkeypatch):
+    shutil.copy(fasttext_model, tmp_path / "model.h5")
+    monkeypatch.chdir(tmp_path)
+    examples = [
+        code
+        for page in PAGES
+        for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+    ]
+    assert len(examples) >= 3
+    for code in examples:
+        exec(code.replace("river", topic_words()[0][0]), {})
+
+
+@pytest.mark.parametrize("config", sorted((ROOT / "configs").iterdir()), ids=lambda path: path.name)
+def test_the_shipped_configs_train(config, corpus, output):
+    run(
+        "train",
+        "--config",
+        config,
+        "--corpus",
+        corpus,
+        "--output",
+        output,
+        "--epochs",
+        1,
+        "--encoding",
+        "utf-8",
+    )
+    assert "words" in run("info", output).stdout

@@ -1,0 +1,141 @@
+"""Chooses what to run, and prints the table."""
+
+import argparse
+import json
+import lzma
+import shutil
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmark.programs import EPOCHS, WINDOWS, Contest, Result
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+METHODS = ["skipgram", "cbow", "fasttext-skipgram", "fasttext-cbow", "glove", "swivel"]
+TEN_SETS = [
+    *("MC-30", "WS-353-SIM", "MTurk-287", "MTurk-771", "WS-353-REL"),
+    *("MEN-TR-3k", "RW-STANFORD", "WS-353-ALL", "YP-130", "RG-65"),
+]
+SHORT_CORPUS_BYTES = 20_000_000
+
+
+def existing_path(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return Path(text).resolve()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Time wordshard and its peers in one run.")
+    add = parser.add_argument
+    add("--corpus", type=existing_path, required=True, help="plain text, or .xz")
+    add("--data", type=existing_path, required=True, help="holds similarity/ and analogy/")
+    add("--fasttext", type=existing_path, help="fastText's program, built for this CPU")
+    add("--glove", type=existing_path, help="the folder of GloVe's four programs")
+    add("--build", type=existing_path, default=BUILD, help="our build folder")
+    add("--methods", nargs="+", choices=METHODS, default=METHODS)
+    add("--threads", type=int, default=2)
+    add("--mpirun", nargs="*", choices=METHODS, default=METHODS[:2], help="also run these as ranks")
+    add("--one-thread", action="store_true", help="also run ours on one thread")
+    add("--no-peers", action="store_true")
+    add("--short", action="store_true", help="one epoch on the first 20 MB")
+    add("--dim", type=int, default=300)
+    add("--negative", type=int, default=5)
+    add("--window", type=int)
+    add("--epochs", type=int)
+    add("--instruction-set", default="auto", help="ours; avx2 forces that")
+    return parser.parse_args()
+
+
+def output_as_json(*command: object) -> Any:
+    return json.loads(subprocess.check_output([str(part) for part in command]))
+
+
+def scores(arguments: argparse.Namespace, vectors: Path) -> str:
+    sets = [arguments.data / f"similarity/EN-{name}.txt" for name in TEN_SETS]
+    questions = arguments.data / "analogy/questions-words.txt"
+    tests = ["--similarity", *sets, "--analogy", questions]
+    report = output_as_json(arguments.build / "wordshard", "eval", vectors, *tests, "--json")
+    sim10 = statistics.mean(entry["spearman"] or 0 for entry in report["similarity"])
+    return f"{100 * sim10:.1f} | {100 * (report['analogy'][0]['accuracy'] or 0):.1f}"
+
+
+def run_peer(contest: Contest, arguments: argparse.Namespace) -> Result | None:
+    if arguments.no_peers:
+        return None
+    if contest.method in ("skipgram", "cbow"):
+        return contest.gensim()
+    if contest.method.startswith("fasttext") and arguments.fasttext:
+        return contest.fasttext(arguments.fasttext)
+    if contest.method == "glove" and arguments.glove:
+        return contest.glove(arguments.glove)
+    return None
+
+
+def share_of_product_rate(contest: Contest, limits: dict[str, float]) -> str:
+    """Swivel has no peer to run. A cell costs three products of 2 x dim operations."""
+    last = json.loads(contest.log.read_text().splitlines()[-1])
+    gflops = last["cells_per_second"] * 6 * contest.dim / 1e9
+    return f"{gflops / limits['float32_gflops']:.2f}× the float32 rate"
+
+
+def rows(
+    contest: Contest, arguments: argparse.Namespace, limits: dict[str, float]
+) -> Iterator[str]:
+    def row(result: Result, speed: str) -> str:
+        cost = f"{result.cost.seconds:.1f} | {speed} | {result.cost.peak_mb:.0f}"
+        return f"| {contest.method} | {result.program} | {cost} | {scores(arguments, result.vectors)} |"
+
+    peer = run_peer(contest, arguments)
+    if peer:
+        yield row(peer, "1×")
+    layouts = [(1, contest.threads)]
+    layouts += [(contest.threads, 1)] if contest.method in arguments.mpirun else []
+    layouts += [(1, 1)] if arguments.one_thread else []
+    for ranks, threads in layouts:
+        program = arguments.build / "wordshard"
+        ours = contest.wordshard(program, ranks, threads, arguments.instruction_set)
+        if contest.method == "swivel":
+            yield row(ours, share_of_product_rate(contest, limits))
+        else:
+            yield row(ours, f"{peer.cost.seconds / ours.cost.seconds:.1f}×" if peer else "")
+
+
+def unpack(source: Path, corpus: Path, short: bool) -> None:
+    opened = lzma.open(source) if source.suffix == ".xz" else source.open("rb")
+    with opened as text, corpus.open("wb") as copy:
+        if short:
+            copy.write(text.read(SHORT_CORPUS_BYTES).rpartition(b" ")[0])
+        else:
+            shutil.copyfileobj(text, copy)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    limits = output_as_json(arguments.build / "machine-limits", arguments.threads)
+    print(
+        f"On {arguments.threads} threads: {limits['float32_gflops']:.0f} GFLOP/s in float32 "
+        f"products, and {limits['memory_gbps']:.0f} GB/s of rows read and written back.\n\n"
+        "| Method | Program | Seconds | Speed | Peak MB | sim10 | Analogies |\n"
+        "|---|---|--:|--:|--:|--:|--:|",
+        flush=True,
+    )
+    with tempfile.TemporaryDirectory(prefix="wordshard-bench-") as name:
+        folder = Path(name)
+        unpack(arguments.corpus, folder / "corpus.txt", arguments.short)
+        for method in arguments.methods:
+            contest = Contest(
+                method=method,
+                corpus=folder / "corpus.txt",
+                folder=folder,
+                threads=arguments.threads,
+                dim=arguments.dim,
+                window=arguments.window or WINDOWS.get(method, 5),
+                negative=arguments.negative,
+                epochs=arguments.epochs or (1 if arguments.short else EPOCHS.get(method, 5)),
+            )
+            for line in rows(contest, arguments, limits):
+                print(line, flush=True)
