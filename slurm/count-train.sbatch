@@ -10,7 +10,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -euo pipefail
-# Submit from the checkout, or set WORDSHARD_HOME to it. Site details are in slurm/site.sh.
+# Submit from the folder that holds slurm/, or set WORDSHARD_HOME to it. See slurm/site.sh.
 : "${WORDSHARD_HOME:=$SLURM_SUBMIT_DIR}"
 # shellcheck source=slurm/launch.sh
 source "$WORDSHARD_HOME/slurm/launch.sh"

@@ -8,5 +8,9 @@
 # module load gcc openmpi hdf5 boost
 
 # The program, and how to start it: srun (with PMIx) or mpirun.
-: "${WORDSHARD:=$WORDSHARD_HOME/build/wordshard}"
+if [[ -f $WORDSHARD_HOME/CMakeLists.txt ]]; then
+  : "${WORDSHARD:=$WORDSHARD_HOME/build/wordshard}"
+else
+  : "${WORDSHARD:=$(PATH=$WORDSHARD_HOME/../../bin:$PATH command -v wordshard || echo wordshard)}"
+fi
 : "${WORDSHARD_LAUNCHER:=srun}"

@@ -2,22 +2,27 @@
 function(add_module name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
   add_library(wordshard_${name} STATIC ${sources})
-  target_include_directories(wordshard_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+  set_target_properties(wordshard_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(wordshard_${name} PUBLIC cxx_std_20)
+  target_include_directories(wordshard_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(wordshard_${name} ${ARGN})
 endfunction()
 
 add_module(base PUBLIC fmt::fmt PRIVATE Boost::program_options OpenMP::OpenMP_CXX)
-add_module(kernels PUBLIC wordshard_base PRIVATE hwy::hwy ${DNNL_LIBRARY} OpenMP::OpenMP_CXX)
+add_module(kernels PUBLIC wordshard_base PRIVATE hwy::hwy wordshard::dnnl OpenMP::OpenMP_CXX)
 add_module(comm PUBLIC wordshard_base Boost::serialization PRIVATE MPI::MPI_CXX)
 add_module(store PUBLIC wordshard_base PRIVATE HDF5::HDF5)
 add_module(text PUBLIC wordshard_store PRIVATE ICU::uc LibArchive::LibArchive ZLIB::ZLIB)
+add_module(prepare PUBLIC wordshard_text
+           PRIVATE EXPAT::EXPAT LibXml2::LibXml2 nlohmann_json::nlohmann_json ICU::uc)
 add_module(cooc PUBLIC wordshard_text wordshard_kernels)
 add_module(model PUBLIC wordshard_text wordshard_kernels)
 add_module(methods PUBLIC wordshard_cooc wordshard_model)
 add_module(dist PUBLIC wordshard_methods wordshard_comm)
 add_module(eval PUBLIC wordshard_model)
-add_module(app PUBLIC wordshard_dist wordshard_eval)
+add_module(study PUBLIC wordshard_dist wordshard_eval)
+add_module(app PUBLIC wordshard_study wordshard_prepare)
 
 add_executable(wordshard main.cc)
 target_link_libraries(wordshard PRIVATE wordshard_app)

@@ -16,6 +16,10 @@ std::span<const CommandEntry> Commands() {
       {"analogy", "Answer 'A is to B as C is to what?'.", false, MakeAnalogyCommand},
       {"vectors", "Print each word's vector.", false, MakeVectorsCommand},
       {"convert", "Write vectors or counts in another format.", false, MakeConvertCommand},
+      {"prepare", "Write a clean corpus from text, JSON Lines or a Wikipedia dump.", false,
+       MakePrepareCommand},
+      {"study", "Train and score a grid of models, and write a report that compares them.", true,
+       MakeStudyCommand},
       {"info", "Describe a file of vectors, counts or a checkpoint.", false, MakeInfoCommand},
   };
   return commands;

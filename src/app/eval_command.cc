@@ -19,7 +19,7 @@ class EvalCommand : public Command {
     DeclareTestSets(option, tests_);
     options_.Declare(option);
     option("json", json_, "Print one JSON object.");
-    option("threads", threads_, {1, 4096}, "By default, as many as there are CPUs to use.");
+    DeclareThreads(option, threads_);
   }
 
   int Run(const OptionSet& /*parsed*/) override {

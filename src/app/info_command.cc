@@ -53,7 +53,7 @@ class InfoCommand : public Command {
         Hdf5File::IsHdf5(path_) ? DescribeHdf5(Hdf5File::Open(path_)) : DescribePeerFile(path_);
     if (json_) {
       JsonObject object(facts);
-      object.AddJson("loss_by_epoch", fmt::format("[{}]", fmt::join(losses, ", ")));
+      object.AddJson("loss_by_epoch", JsonNumbers(losses));
       if (evaluation.contains("json")) object.AddJson("evaluation", ToString(evaluation["json"]));
       Print(object.text() + '\n');
       return EXIT_SUCCESS;

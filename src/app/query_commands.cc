@@ -97,7 +97,7 @@ class VectorsCommand : public QueryCommand {
   void Answer(std::span<const std::string> query) override {
     const Matrix vector = VectorOf(model_, query[0]);
     if (!json()) return Print(fmt::format("{} {}\n", query[0], fmt::join(vector.row(0), " ")));
-    const std::string numbers = fmt::format("[{}]", fmt::join(vector.row(0), ", "));
+    const std::string numbers = JsonNumbers(vector.row(0));
     Print(JsonObject().Add("word", query[0]).AddJson("vector", numbers).text() + '\n');
   }
 

@@ -20,6 +20,10 @@ void DeclareCorpus(OptionSet& option, std::vector<std::string>& paths) {
          "Text files and folders, plain or compressed; - is standard input.");
 }
 
+void DeclareThreads(OptionSet& option, int& threads) {
+  option("threads", threads, {1, 4096}, "By default, as many as there are CPUs to use.");
+}
+
 void DeclareTestSets(OptionSet& option, TestPaths& paths) {
   option("evaluate", paths.either, "PATH",
          "Similarity and analogy sets, or folders of them, told apart by their contents.");

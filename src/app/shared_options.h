@@ -12,6 +12,7 @@ namespace wordshard {
 
 void DeclareVectors(OptionSet& option, std::string& path);
 void DeclareCorpus(OptionSet& option, std::vector<std::string>& paths);
+void DeclareThreads(OptionSet& option, int& threads);
 void DeclareTestSets(OptionSet& option, TestPaths& paths);
 
 // Throws if `output` cannot be written, or would replace one of `inputs` or a file within one.

@@ -98,7 +98,7 @@ class TrainCommand : public Command {
     recipe_.FillDefaults();
     WarnOfUnusedOptions(parsed, job);
     if (!job.world().is_last()) return;
-    std::vector<std::string> inputs = {counts_path_};
+    std::vector<std::string> inputs = {counts_path_, text_.word_list};
     for (const auto& paths : {corpus_paths_, test_paths_.either, test_paths_.similarity,
                               test_paths_.analogy, test_paths_.synonyms}) {
       inputs.insert(inputs.end(), paths.begin(), paths.end());

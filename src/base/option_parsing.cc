@@ -2,10 +2,7 @@
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <filesystem>
-#include <fstream>
 #include <set>
-#include <sstream>
 
 #include "wordshard/base/error.h"
 #include "wordshard/base/option_hints.h"
@@ -30,25 +27,6 @@ void Set(Option& option, const std::string& text) {
                 ValueHint(option.name, text));
   }
   option.given = true;
-}
-
-// The name and value on one line of an INI file; nothing for a comment or a section heading.
-std::optional<std::pair<std::string, std::string>> ParseConfigLine(std::string_view line) {
-  if (line.starts_with(';')) return std::nullopt;
-  std::istringstream stream{std::string(line)};
-  const po::options_description no_options;
-  try {
-    const auto entries = po::parse_config_file(stream, no_options, true).options;
-    if (entries.empty()) return std::nullopt;
-    std::string name = OptionName(AsciiLower(entries[0].string_key));
-    std::string value = entries[0].value.at(0);
-    if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
-      value = value.substr(1, value.size() - 2);
-    }
-    return std::pair(name.starts_with("--") ? name : "--" + name, value);
-  } catch (const po::error&) {
-    throw Error("this line is not 'name = value', and a comment starts with #");
-  }
 }
 
 }  // namespace
@@ -101,27 +79,19 @@ void OptionSet::ParseCommandLine(std::span<const std::string> arguments) {
   }
 }
 
-void OptionSet::ParseConfigFile(const std::string& path) {
-  std::ifstream file(path);
-  if (std::filesystem::is_directory(path)) errno = EISDIR;
-  if (!file || std::filesystem::is_directory(path)) throw SystemError("read", path);
+void OptionSet::Apply(std::span<const ConfigEntry> entries) {
   std::set<const Option*> set_here;
-  std::string line;
-  for (std::uint64_t number = 1; std::getline(file, line); ++number) {
-    if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+  for (const ConfigEntry& entry : entries) {
     try {
-      if (line.find('\0') != std::string::npos) throw Error("this is not UTF-8 text");
-      const auto entry = ParseConfigLine(Trim(line));
-      if (!entry) continue;
-      Option& option = Find(entry->first);
+      Option& option = Find("--" + entry.name);
       if (option.name == "config") throw Error("one config file cannot name another");
       if (option.given && !set_here.contains(&option)) continue;
       if (!set_here.insert(&option).second && option.kind != Option::Kind::kList) {
         throw Error("{} is set twice", option.name);
       }
-      Set(option, entry->second);
+      Set(option, entry.value);
     } catch (const Error& error) {
-      throw InputError({.file = path, .line = number, .cause = error.what()});
+      throw entry.Fault(error.what());
     }
   }
 }
@@ -132,7 +102,13 @@ void OptionSet::Parse(std::span<const std::string> arguments) {
   } catch (const std::exception& error) {
     throw Error("{}.", error.what());
   }
-  if (!config_path_.empty()) ParseConfigFile(config_path_);
+  if (!config_path_.empty()) {
+    std::vector<ConfigEntry> entries;
+    for (const ConfigSection& section : ReadConfigFile(config_path_)) {
+      entries.insert(entries.end(), section.entries.begin(), section.entries.end());
+    }
+    Apply(entries);
+  }
   for (const Option& option : options_) {
     if (option.required && !option.given) {
       throw Error("{} is missing. {}", option.positional ? option.placeholder : "--" + option.name,

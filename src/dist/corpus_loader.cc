@@ -8,6 +8,7 @@
 #include "dist/vocabulary_union.h"
 #include "wordshard/comm/objects.h"
 #include "wordshard/text/shard_reader.h"
+#include "wordshard/text/word_list.h"
 
 namespace wordshard {
 namespace {
@@ -48,6 +49,18 @@ void CheckEnoughWords(const VocabularyUnion& found, const TextOptions& options) 
       found.distinct_words, found.highest_count, remedy);
 }
 
+void CheckListedWords(const Job& job, const WordTable& listed, const Vocabulary& found,
+                      const std::string& path) {
+  std::vector<std::string_view> missing;
+  for (WordId id = 0; id < listed.size(); ++id) {
+    if (!found.Find(listed[id])) missing.push_back(listed[id]);
+  }
+  if (found.size() < 2) throw AgreedError("fewer than two words of '{}' are in the corpus.", path);
+  if (missing.empty()) return;
+  job.Say(fmt::format("{} of the {} entries in '{}' get no vector, such as '{}'", missing.size(),
+                      listed.size(), path, missing[0]));
+}
+
 void SetVocabulary(Corpus& corpus, const Vocabulary& found, const Vocabulary* known) {
   Vocabulary all = known != nullptr ? *known : Vocabulary();
   for (WordId id = 0; id < found.size(); ++id) all.Add(found.word(id), found.counts()[id]);
@@ -65,12 +78,9 @@ void ReportRepairs(const Job& job, const std::deque<ShardReader>& readers) {
     overlong += reader.overlong_tokens();
     replaced += reader.replaced_bytes();
   }
-  if (overlong = job.world().Allreduce(overlong, Reduction::kSum); overlong > 0) {
-    job.Say(fmt::format("dropped {} tokens longer than {} bytes", overlong, kMaxWordBytes));
-  }
-  if (replaced = job.world().Allreduce(replaced, Reduction::kSum); replaced > 0) {
-    job.Say(fmt::format("replaced {} bad byte sequences with U+FFFD", replaced));
-  }
+  overlong = job.world().Allreduce(overlong, Reduction::kSum);
+  replaced = job.world().Allreduce(replaced, Reduction::kSum);
+  if (job.world().is_coordinator()) SayRepairs(overlong, replaced);
 }
 
 // Reads this rank's shards, sets the corpus's vocabulary, and leaves the tokens in its ids.
@@ -81,6 +91,10 @@ std::vector<LocalShard> ReadShards(Job& job, const std::vector<Shard>& plan,
   for (std::size_t i = 0; i < plan.size(); ++i) {
     if (plan[i].rank == job.world().rank()) shards.push_back({i});
   }
+  std::optional<WordTable> listed;
+  job.world().Together([&] {
+    if (!options.word_list.empty()) listed = ReadWordList(options.word_list, options.rules);
+  });
   std::deque<ShardReader> readers;
   job.world().Together([&] {
     for (int i = 0; i < job.threads(); ++i) readers.emplace_back(options, job.store());
@@ -90,7 +104,9 @@ std::vector<LocalShard> ReadShards(Job& job, const std::vector<Shard>& plan,
     });
   });
   ReportRepairs(job, readers);
-  const VocabularyUnion found = UniteVocabularies(job.world(), readers, options, known);
+  const VocabularyUnion found =
+      UniteVocabularies(job.world(), readers, options, listed ? &*listed : nullptr, known);
+  if (listed) CheckListedWords(job, *listed, found.vocabulary, options.word_list);
   CheckEnoughWords(found, options);
   SetVocabulary(corpus, found.vocabulary, known);
 

@@ -50,7 +50,8 @@ std::vector<std::string> SplitAmongOwners(const std::deque<ShardReader>& readers
 }  // namespace
 
 VocabularyUnion UniteVocabularies(const Communicator& world, const std::deque<ShardReader>& readers,
-                                  const TextOptions& options, const Vocabulary* known) {
+                                  const TextOptions& options, const WordTable* listed,
+                                  const Vocabulary* known) {
   const Vocabulary owned = SumOf(world.Exchange(SplitAmongOwners(readers, world.size())));
   WordCounts frequent;
   std::uint64_t tokens = 0;
@@ -59,8 +60,9 @@ VocabularyUnion UniteVocabularies(const Communicator& world, const std::deque<Sh
     const std::uint64_t count = owned.counts()[id];
     tokens += count;
     highest_count = std::max(highest_count, count);
-    if (count >= static_cast<std::uint64_t>(options.min_count) ||
-        (known != nullptr && known->Find(owned.word(id)))) {
+    const bool wanted = listed != nullptr ? listed->Find(owned.word(id)).has_value()
+                                          : count >= static_cast<std::uint64_t>(options.min_count);
+    if (wanted || (known != nullptr && known->Find(owned.word(id)))) {
       frequent.Add(owned.word(id), count);
     }
   }

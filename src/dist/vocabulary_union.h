@@ -21,7 +21,7 @@ struct VocabularyUnion {
 // so no rank holds all the rare words.
 [[nodiscard]] VocabularyUnion UniteVocabularies(const Communicator& world,
                                                 const std::deque<ShardReader>& readers,
-                                                const TextOptions& options,
+                                                const TextOptions& options, const WordTable* listed,
                                                 const Vocabulary* known);
 
 }  // namespace wordshard

@@ -43,6 +43,7 @@ class Batch {
       question.given[i] = words_.Intern(words[i]);
     }
     questions_.push_back(question);
+    tally.expected.push_back(*answer);
     return true;
   }
 
@@ -107,10 +108,12 @@ class Batch {
 
 bool IsIn(AnalogyResult::Part part, const AnalogyTally& section) {
   using enum AnalogyResult::Part;
-  return part == kAll || AsciiLower(section.name).starts_with("gram") == (part == kSyntactic);
+  return part == kAll || section.syntactic() == (part == kSyntactic);
 }
 
 }  // namespace
+
+bool AnalogyTally::syntactic() const { return AsciiLower(name).starts_with("gram"); }
 
 std::size_t AnalogyTally::correct() const { return std::ranges::count(answers, true); }
 
@@ -127,6 +130,7 @@ AnalogyTally AnalogyResult::Pooled(Part part) const {
     if (!IsIn(part, section)) continue;
     pooled.total += section.total;
     pooled.answers.insert(pooled.answers.end(), section.answers.begin(), section.answers.end());
+    pooled.expected.insert(pooled.expected.end(), section.expected.begin(), section.expected.end());
   }
   return pooled;
 }

@@ -70,7 +70,8 @@ class Columns {
     }
     if (!(Pearson(firsts, means) > 0.9)) return false;
     const auto [low, high] = std::ranges::minmax(firsts);
-    return gap / static_cast<double>(firsts.size()) < 0.05 * (high - low);
+    return gap / static_cast<double>(firsts.size()) <
+           0.1 * (high - low);  // Outliers may be left out.
   }
 
  private:
@@ -124,9 +125,12 @@ std::size_t FindScoreColumn(const Columns& columns, std::span<const TableRow> ro
 
 bool IsRatedPair(const TableRow& row) {
   const auto is_number = [](const std::string& field) { return ParseDecimal(field).has_value(); };
-  const auto is_word = [&](const std::string& field) { return !field.empty() && !is_number(field); };
+  const auto is_word = [&](const std::string& field) {
+    return !field.empty() && !is_number(field);
+  };
   // One of the two words may be a number, such as a year.
-  return row.fields.size() >= 3 && std::any_of(row.fields.begin() + 2, row.fields.end(), is_number) &&
+  return row.fields.size() >= 3 &&
+         std::any_of(row.fields.begin() + 2, row.fields.end(), is_number) &&
          std::ranges::any_of(row.fields, is_word);
 }
 

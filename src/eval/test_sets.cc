@@ -14,7 +14,9 @@ namespace {
 
 bool HoldsAnalogies(std::string_view text) {
   const auto is_pair = [](const TableRow& row) { return IsRatedPair(row) && !OpensSection(row); };
-  const auto is_only_a_question = [&](const TableRow& row) { return IsQuestion(row) && !is_pair(row); };
+  const auto is_only_a_question = [&](const TableRow& row) {
+    return IsQuestion(row) && !is_pair(row);
+  };
   return std::ranges::count_if(SplitTable(text, IsQuestion), is_only_a_question) >
          std::ranges::count_if(SplitTable(text, is_pair), is_pair);
 }

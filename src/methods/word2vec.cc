@@ -13,13 +13,16 @@ namespace {
 constexpr std::size_t kInputs = 0;
 constexpr std::size_t kOutputs = 1;
 
-// Input rows move together with their neighbours, so they overshoot sooner than measured.
-constexpr float kInputStiffness = 3;
+// A CBOW input takes the whole window's gradient, so it overshoots far sooner than its share of the
+// curvature suggests.
+constexpr float kInputStiffnessInCbow = 12;
+constexpr float kInputStiffnessInSkipGram = 1.5;
 constexpr float kOutputStiffness = 1;
 // Limits on the means of frequent words that a worker keeps to itself.
 constexpr double kHeldShareOfRowUses = 0.7;
 constexpr std::size_t kMostHeldWords = 8192;
-constexpr std::size_t kMostHeldUses = 8;
+constexpr std::size_t kMostHeldUsesInCbow = 8;
+constexpr std::size_t kMostHeldUsesInSkipGram = 4;  // Each use moves a mean further there.
 constexpr std::size_t kHeldUsesOfAllWorkers = 16;
 
 class Worker : public StreamWorker {
@@ -59,7 +62,7 @@ class Word2Vec : public StreamMethod {
         planner_(corpus.occurrences, InputRows(vocabulary_, buckets_), options.common.window,
                  options.prediction, variant.subwords ? 0.5 : 0.75),
         parameters_{{"inputs", planner_.InputUses(vocabulary_.size() + buckets_.buckets.size()),
-                     kInputStiffness},
+variant.cbow ? kInputStiffnessInCbow : kInputStiffnessInSkipGram},
                     {"outputs", planner_.OutputUses(), kOutputStiffness}} {}
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }
@@ -80,7 +83,9 @@ class Word2Vec : public StreamMethod {
   std::unique_ptr<StreamWorker> MakeWorker(std::span<const TrainedMatrix> matrices,
                                            int workers) const override {
     // Held changes are late, and each worker's add up. Replicas have delays enough of their own.
-    const std::size_t held_uses = std::min(kMostHeldUses, kHeldUsesOfAllWorkers / workers);
+    const std::size_t held_uses =
+        std::min(variant_.cbow ? kMostHeldUsesInCbow : kMostHeldUsesInSkipGram,
+                 kHeldUsesOfAllWorkers / workers);
     const bool holds = variant_.subwords && held_uses > 1 && matrices[kInputs].curvature == nullptr;
     return std::make_unique<Worker>(
         planner_, WindowTrainer::Setup{.inputs = matrices[kInputs],

@@ -41,9 +41,13 @@ void AtomicFile::Write(std::span<const std::byte> bytes) {
   }
 }
 
+void AtomicFile::Flush() {
+  if (std::fflush(file_) != 0) throw SystemError("write", path_);
+}
+
 void AtomicFile::Commit() {
-  if (std::fflush(file_) != 0 || fsync(fileno(file_)) != 0 ||
-      std::fclose(std::exchange(file_, nullptr)) != 0 ||
+  Flush();
+  if (fsync(fileno(file_)) != 0 || std::fclose(std::exchange(file_, nullptr)) != 0 ||
       std::rename(temporary_path_.c_str(), destination_.c_str()) != 0) {
     throw SystemError("write", path_);
   }

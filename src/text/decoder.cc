@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "wordshard/base/error.h"
+#include "wordshard/base/progress.h"
 #include "wordshard/base/strings.h"
+#include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
 namespace {
@@ -88,6 +90,14 @@ void Decoder::Decode(ByteSource& source, const std::function<void(std::string_vi
                                            static_cast<unsigned char>(bad[0]), decoding_.encoding),
                       .remedy = remedy_});
   }
+}
+
+void SayRepairs(std::uint64_t overlong_tokens, std::uint64_t replaced_bytes) {
+  if (overlong_tokens > 0) {
+    Say(fmt::format("dropped {} tokens longer than {} bytes", overlong_tokens, kMaxWordBytes));
+  }
+  if (replaced_bytes > 0)
+    Say(fmt::format("replaced {} bad byte sequences with U+FFFD", replaced_bytes));
 }
 
 std::string ReadTextFile(const std::string& path) {

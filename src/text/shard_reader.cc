@@ -20,11 +20,7 @@ std::size_t CharacterStart(std::string_view text, std::size_t offset) {
 }  // namespace
 
 ShardReader::ShardReader(const TextOptions& options, SpillStore& store)
-    : store_(store),
-      decoder_(options.decoding,
-               "Name the file's encoding with --encoding (latin1, for one), or use "
-               "--bad-bytes replace."),
-      tokenizer_(options.rules) {}
+    : store_(store), decoder_(options.decoding, kCorpusDecodingRemedy), tokenizer_(options.rules) {}
 
 ShardTokens ShardReader::Read(const Shard& shard) {
   ByteSource source =

@@ -101,7 +101,7 @@ void Tokenizer::Split(std::string_view text,
   SplitAtWhiteSpace(text, [&](std::size_t begin, std::size_t end) {
     if (begin == end) return;
     const std::string token = Normalize(text.substr(begin, end - begin), rules_.lowercase);
-    if (!breaker_) return take_word(token);
+    if (!breaker_ || std::ranges::all_of(token, IsAsciiLetter)) return take_word(token);
     icu::BreakIterator& boundaries = breaker_->Over(token);
     for (int32_t from = 0, to = boundaries.next(); to != icu::BreakIterator::DONE;
          from = to, to = boundaries.next()) {

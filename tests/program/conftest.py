@@ -1,4 +1,5 @@
 import os
+import random
 from pathlib import Path
 
 import pytest
@@ -29,3 +30,29 @@ def fasttext_model(corpus, tmp_path_factory):
 @pytest.fixture
 def output(tmp_path):
     return tmp_path / "model.h5"
+
+
+@pytest.fixture(scope="session")
+def study_data(tmp_path_factory):
+    """Test sets on the corpus's topics."""
+    folder, topics, rng = tmp_path_factory.mktemp("data"), topic_words(), random.Random(1)
+
+    def pair():
+        first = rng.choice(topics)
+        second = rng.choice([first, rng.choice(topics)])
+        score = 5 * (first is second) + rng.random()
+        return f"{rng.choice(first)} {rng.choice(second)} {score}\n"
+
+    def question():
+        return " ".join(map(rng.choice, rng.sample(topics, 2) * 2)) + "\n"
+
+    def questions(section):
+        return f": {section}\n" + "".join(question() for _ in range(99))
+
+    for name, text in [
+        ("similarity/pairs.txt", "".join(pair() for _ in range(300))),
+        ("analogy/questions.txt", questions("things") + questions("gram1")),
+    ]:
+        (folder / name).parent.mkdir()
+        (folder / name).write_text(text)
+    return folder

@@ -22,6 +22,18 @@ ENVIRONMENT = os.environ | {
     "OMPI_MCA_pml": "ob1",  # Saves a search for network hardware at each start.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
 }
+STUDY_GRID = """
+dim = 20
+block-size = 32
+sample = 0
+window = 1, 2
+evaluate = .
+synonyms = similarity
+[WOVe]
+method = wove
+[CBOW]
+method = cbow
+"""
 TOPICS = 8
 TOPIC_WORDS = 25
 
@@ -86,12 +98,15 @@ def topic_words(seed=0):
 
 
 def topic_text(topics, lines):
-    """Each line draws on one topic."""
+    """Each line draws on one topic, with a few strays: GloVe learns nothing from unseen pairs."""
     rng = random.Random(1)
     weights = [1 / (3 + rank) for rank in range(len(topics[0]))]
-    return "".join(
-        " ".join(rng.choices(rng.choice(topics), weights, k=12)) + "\n" for _ in range(lines)
-    )
+
+    def line(topic):
+        sources = [rng.choice(topics) if rng.random() < 0.08 else topic for _ in range(12)]
+        return " ".join(rng.choices(words, weights)[0] for words in sources) + "\n"
+
+    return "".join(line(rng.choice(topics)) for _ in range(lines))
 
 
 def unit(vectors):

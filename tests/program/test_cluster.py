@@ -12,6 +12,7 @@ from harness import (
     BLOCK_METHODS,
     PROGRAM,
     ROOT,
+    STUDY_GRID,
     load,
     purity,
     train,
@@ -132,3 +133,16 @@ def test_a_wrong_launch_writes_nothing(wrapper, cluster, corpus, output):
     job = cluster("srun", "-n2", *wrapper, PROGRAM, *training("cbow", corpus, output))
     assert job.returncode != 0 and "--mpi=pmix" in job.stderr
     assert not list(output.parent.iterdir())
+
+
+def test_a_study_runs_as_a_job_array(cluster, folder, study_data):
+    (folder / "my grid.ini").write_text(STUDY_GRID)
+    resources = ["--cpus-per-task=1", "-o", folder.parent / "%j.out"]
+    paths = ["--corpus", folder / "my text", "--data", study_data, "--output", folder / "my study"]
+    job = cluster(ROOT / "slurm/study.sh", 2, *resources, "--", folder / "my grid.ini", *paths, "--seeds", 2)
+    assert job.returncode == 0, job.stderr
+    wait_until(lambda: not cluster("squeue", "--noheader").stdout, 120)
+    logs = [path.read_text() for path in folder.parent.glob("*.out")]
+    assert sorted(log.count("cell: ") for log in logs) == [0, 0, 3, 3], logs
+    assert "".join(logs).count("counting at") == 1
+    assert "Failed" not in (folder / "my study/report.html").read_text()

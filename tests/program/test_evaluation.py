@@ -107,7 +107,6 @@ def test_scores_agree_with_the_numpy_referee(shared, wikipedia_model):
         ("wordsim353.tsv", "WS-353-ALL"),
         ("SimLex-999.txt", "SIMLEX-999"),
         ("simlex999.txt", "SIMLEX-999"),
-        ("MEN_dataset_natural_form_full", "MEN-TR-3k"),
         ("MTURK-771.csv", "MTurk-771"),
         ("rw.txt", "RW-STANFORD"),
         ("ratings.txt", "SCWS"),
@@ -118,3 +117,11 @@ def test_sets_as_published_score_like_their_clean_twins(published, twin, shared,
     got, want = as_json("eval", wikipedia_model, "--similarity", *paths)["similarity"]
     assert (got["used"], got["total"]) == (want["used"], want["total"])
     assert got["spearman"] == pytest.approx(want["spearman"], abs=1e-3)
+
+
+def test_men_in_its_natural_form_scores_as_gensim_reads_it(shared, wikipedia_model):
+    """Its twin in similarity/ has lemmas, so other words."""
+    path = shared / "data/as-published/MEN_dataset_natural_form_full"
+    (got,) = as_json("eval", wikipedia_model, "--similarity", path)["similarity"]
+    _, want, _ = wordshard.Model(wikipedia_model).to_gensim().evaluate_word_pairs(path, " ")
+    assert got["total"] == 3000 and got["spearman"] == pytest.approx(want[0], abs=1e-4)

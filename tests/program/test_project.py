@@ -8,8 +8,8 @@ import pytest
 from harness import ROOT, run, topic_words
 
 MODULES = [
-    *("base", "kernels", "comm", "store", "text", "cooc"),
-    *("model", "methods", "dist", "eval", "app"),
+    *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
+    *("model", "methods", "dist", "eval", "study", "app"),
 ]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -23,7 +23,7 @@ def test_a_module_includes_only_those_above_it():
     assert {path.name for path in (ROOT / "include/wordshard").iterdir()} == set(MODULES)
     for level, module in enumerate(MODULES):
         allowed = set(MODULES[: level + 1]) - (
-            set() if module in ("comm", "dist", "app") else {"comm"}
+            set() if module in ("comm", "dist", "study", "app") else {"comm"}
         )
         for path in sources(module):
             text = path.read_text()
@@ -57,12 +57,12 @@ def test_the_manuals_python_examples_run(fasttext_model, tmp_path, monkeypatch):
         exec(code.replace("river", topic_words()[0][0]), {})
 
 
-@pytest.mark.parametrize("config", sorted((ROOT / "configs").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("config", ["demo.ini", "prose.ini"])
 def test_the_shipped_configs_train(config, corpus, output):
     run(
         "train",
         "--config",
-        config,
+        ROOT / "configs" / config,
         "--corpus",
         corpus,
         "--output",

@@ -134,12 +134,12 @@ def test_a_batch_log_gets_plain_lines_and_a_script_gets_json(corpus, output, tmp
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_terminal_gets_a_bar(ranks, corpus, output):
     ours, theirs = pty.openpty()
-    line = command(*training("skipgram", corpus, output, "--epochs", 10000), ranks=ranks)
+    line = command(*training("skipgram", corpus, output, "--epochs", 50, "--negative", 2000), ranks=ranks)
     process = subprocess.Popen(line, stdin=subprocess.DEVNULL, stderr=theirs, env=ENVIRONMENT)
     os.close(theirs)
     shown = b""
     try:
-        while b"....] epoch" not in shown and b"epoch 500/" not in shown:
+        while b"....] epoch" not in shown and b"epoch 3/" not in shown:
             shown += os.read(ours, 4096)
     finally:
         process.terminate()

@@ -37,6 +37,8 @@ std::unique_ptr<Command> MakeNeighborsCommand();
 std::unique_ptr<Command> MakeAnalogyCommand();
 std::unique_ptr<Command> MakeVectorsCommand();
 std::unique_ptr<Command> MakeConvertCommand();
+std::unique_ptr<Command> MakePrepareCommand();
+std::unique_ptr<Command> MakeStudyCommand();
 std::unique_ptr<Command> MakeInfoCommand();
 
 }  // namespace wordshard

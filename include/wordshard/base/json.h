@@ -1,6 +1,8 @@
 // Writes JSON.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +15,12 @@ namespace wordshard {
 [[nodiscard]] std::string JsonValue(const Setting& value);
 // The elements are JSON already.
 [[nodiscard]] std::string JsonList(std::span<const std::string> elements);
+
+// For finite numbers.
+template <class Numbers>
+[[nodiscard]] std::string JsonNumbers(const Numbers& numbers) {
+  return fmt::format("[{}]", fmt::join(numbers, ", "));
+}
 
 class JsonObject {
  public:

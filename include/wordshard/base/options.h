@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "wordshard/base/config_file.h"
 #include "wordshard/base/settings.h"
 #include "wordshard/base/units.h"
 
@@ -69,6 +70,8 @@ class OptionSet {
   void AcceptConfigFile();
 
   void Parse(std::span<const std::string> arguments);
+  // Sets the options that have not been given yet.
+  void Apply(std::span<const ConfigEntry> entries);
   [[nodiscard]] bool given(std::string_view name) const;
   [[nodiscard]] std::span<const Option> options() const { return options_; }
   [[nodiscard]] Settings Values() const;
@@ -83,7 +86,6 @@ class OptionSet {
                  const std::function<void(std::size_t)>& set);
   Option& Find(const std::string& typed);
   void ParseCommandLine(std::span<const std::string> arguments);
-  void ParseConfigFile(const std::string& path);
 
   std::vector<Option> options_;
   std::string section_ = "Options";

@@ -12,8 +12,10 @@ namespace wordshard {
 struct AnalogyTally {
   std::string name;
   std::size_t total = 0;
-  std::vector<bool> answers;  // For each question asked: whether it was right.
+  std::vector<bool> answers;     // For each question asked: whether it was right.
+  std::vector<WordId> expected;  // For each question asked: its right answer.
 
+  [[nodiscard]] bool syntactic() const;  // Such sections are named "gram...".
   [[nodiscard]] std::size_t used() const { return answers.size(); }
   [[nodiscard]] std::size_t correct() const;
   [[nodiscard]] double accuracy() const;
@@ -24,7 +26,7 @@ struct AnalogyResult {
   std::vector<AnalogyTally> sections;
   std::size_t case_misses = 0;
 
-  enum class Part { kAll, kSemantic, kSyntactic };  // Syntactic sections are named "gram...".
+  enum class Part { kAll, kSemantic, kSyntactic };
   // The part's questions pooled, which gives the micro average.
   [[nodiscard]] AnalogyTally Pooled(Part part) const;
   // The mean accuracy of the part's sections in which a question was asked.

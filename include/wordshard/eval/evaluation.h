@@ -19,12 +19,16 @@ struct EvalOptions {
   bool show_hits = false;
 
   void Declare(OptionSet& option) {
+    DeclareScoring(option);
+    option("subwords", subwords, "Give unknown words vectors from their n-grams (fastText).");
+    option("show-hits", show_hits, "List the synonyms that were found for each word.");
+  }
+  // Those that suit a comparison of several models.
+  void DeclareScoring(OptionSet& option) {
     option.Choice("case", case_rule, {"fold", "exact"},
                   "How test words are matched. When folding, the most frequent form wins.");
     DeclareRule(option, analogy_rule);
-    option("subwords", subwords, "Give unknown words vectors from their n-grams (fastText).");
     option("top", top, {1, 10'000}, "How many nearest words the synonym test looks at.");
-    option("show-hits", show_hits, "List the synonyms that were found for each word.");
   }
   static void DeclareRule(OptionSet& option, AnalogyRule& rule) {
     option.Choice("analogy-rule", rule, {"3cosadd", "3cosmul"}, "How analogies are answered.");

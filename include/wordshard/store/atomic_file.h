@@ -22,6 +22,8 @@ class AtomicFile {
   // Buffered.
   void Write(std::span<const std::byte> bytes);
   void Write(std::string_view text) { Write(std::as_bytes(std::span(text))); }
+  // Lets what has been written be read from the temporary path.
+  void Flush();
   // Puts the contents on disk, then gives them the destination's name.
   void Commit();
 

@@ -14,6 +14,9 @@ struct UConverter;
 
 namespace wordshard {
 
+inline constexpr const char* kCorpusDecodingRemedy =
+    "Name the file's encoding with --encoding (latin1, for one), or use --bad-bytes replace.";
+
 class Decoder {
  public:
   // `remedy` ends the message about a bad byte. Throws for an unknown encoding.
@@ -33,6 +36,9 @@ class Decoder {
   Converter to_;
   std::uint64_t replaced_ = 0;
 };
+
+// Tells the user what reading a corpus dropped or replaced, if anything.
+void SayRepairs(std::uint64_t overlong_tokens, std::uint64_t replaced_bytes);
 
 // A small UTF-8 file's text, unpacked, without a byte order mark, and with every line end as LF.
 [[nodiscard]] std::string ReadTextFile(const std::string& path);

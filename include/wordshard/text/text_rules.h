@@ -39,6 +39,7 @@ struct TextOptions {
   TextRules rules;
   std::int64_t min_count = 5;
   std::int64_t max_vocab = 0;
+  std::string word_list;
 
   void Declare(OptionSet& option) {
     rules.Declare(option);
@@ -46,6 +47,8 @@ struct TextOptions {
     option("min-count", min_count, {1, 1'000'000'000}, "Leave out words that are rarer than this.");
     option("max-vocab", max_vocab, {0, 2'000'000'000},
            "Keep only this many of the most frequent words; 0 keeps all.");
+    option("word-list", word_list, "FILE",
+           "Keep only the words in this file, however rare they are.");
   }
 };
 

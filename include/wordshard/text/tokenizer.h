@@ -18,6 +18,9 @@ inline constexpr std::size_t kMaxWordBytes = 1000;
   return static_cast<int>(c == ' ') + static_cast<int>(static_cast<unsigned char>(c - '\t') < 5) !=
          0;
 }
+[[nodiscard]] constexpr bool IsAsciiLetter(char c) {
+  return static_cast<unsigned char>((c | 0x20) - 'a') < 26;
+}
 [[nodiscard]] constexpr bool IsUtf8Continuation(char c) { return (c & 0xC0) == 0x80; }
 [[nodiscard]] bool IsValidUtf8(std::string_view text);
 

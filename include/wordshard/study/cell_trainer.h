@@ -1,0 +1,42 @@
+// Trains those of a study's cells that are not finished yet.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "wordshard/dist/job.h"
+#include "wordshard/study/study_folder.h"
+#include "wordshard/text/corpus.h"
+
+namespace wordshard {
+
+// One run of training, and the narrower WOVe models that are the first columns of its result.
+struct StudyRun {
+  const StudyCell* cell = nullptr;
+  std::vector<const StudyCell*> parts;
+};
+
+// The same list whatever is finished, so that the tasks of a job array can share it out.
+[[nodiscard]] std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells);
+
+// All calls are collective.
+class CellTrainer {
+ public:
+  CellTrainer(Job& job, Corpus& corpus, const StudyFolder& folder)
+      : job_(job), corpus_(corpus), folder_(folder) {}
+
+  // Counts once for each block size, at the widest window that an unfinished run needs.
+  void Count(std::span<const StudyRun> runs) const;
+  // A failure is recorded in the folder, and not thrown.
+  void Train(const StudyRun& run) const;
+
+ private:
+  [[nodiscard]] bool Finished(const StudyCell& cell) const;
+  void TrainModel(const StudyCell& cell) const;
+
+  Job& job_;
+  Corpus& corpus_;
+  const StudyFolder& folder_;
+};
+
+}  // namespace wordshard

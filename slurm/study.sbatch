@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# A whole study in one job, or one of the stages that slurm/study.sh submits:
+#   sbatch slurm/study.sbatch CONFIG --corpus PATH... --data DIR --output DIR
+#SBATCH --job-name=wordshard-study
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=1
+#SBATCH --cpus-per-task=4
+#SBATCH --time=04:00:00
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -euo pipefail
+
+# Submit from the folder that holds slurm/, or set WORDSHARD_HOME to it. See slurm/site.sh.
+: "${WORDSHARD_HOME:=$SLURM_SUBMIT_DIR}"
+# shellcheck source=slurm/launch.sh
+source "$WORDSHARD_HOME/slurm/launch.sh"
+
+launch study "$@" --tasks "${SLURM_ARRAY_TASK_COUNT:-1}" --task "${SLURM_ARRAY_TASK_ID:-0}"

@@ -1,0 +1,31 @@
+#include "wordshard/base/usage_meter.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace wordshard {
+namespace {
+
+std::uint64_t ResidentBytes() {
+  std::uint64_t mapped_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+UsageMeter::UsageMeter()
+    : peak_bytes_(ResidentBytes()), sampler_([this](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+          peak_bytes_ = std::max(peak_bytes_.load(), ResidentBytes());
+        }
+      }) {}
+
+double UsageMeter::cpu_seconds() const {
+  return static_cast<double>(std::clock() - cpu_start_) / CLOCKS_PER_SEC;
+}
+
+}  // namespace wordshard

@@ -1,0 +1,160 @@
+#include "wordshard/study/cell_trainer.h"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "wordshard/base/usage_meter.h"
+#include "wordshard/dist/block_counting.h"
+#include "wordshard/dist/training.h"
+
+namespace wordshard {
+namespace {
+
+namespace fs = std::filesystem;
+
+int WindowOf(const StudyCell* cell) { return cell->recipe.options.common.window; }
+
+// Cells with the same key come from one run.
+Settings RunKey(const Recipe& recipe) {
+  Settings key = recipe.Used();
+  if (recipe.method().name == "wove" && !recipe.options.wove.split_dim) key.erase("window");
+  return key;
+}
+
+void CutPositions(const std::string& wide_path, int window, const std::string& path) {
+  const Hdf5File wide = Hdf5File::Open(wide_path);
+  auto offsets = wide.ReadArray<std::int64_t>("positions/offsets");
+  auto first_columns = wide.ReadArray<std::uint64_t>("positions/first_columns");
+  std::erase_if(offsets, [&](std::int64_t offset) { return std::abs(offset) > window; });
+  first_columns.resize(offsets.size() + 1);
+
+  Model model{.vocabulary = Vocabulary::Read(wide), .settings = wide.ReadAttributes()};
+  model.vectors = Matrix(model.vocabulary.size(), first_columns.back());
+  wide.ReadRows("vectors", {}, model.vectors.view());
+  model.settings["window"] = std::int64_t{window};
+  for (const char* of_the_whole_run : {"seconds", "cpu_seconds", "peak_bytes"}) {
+    model.settings.erase(of_the_whole_run);
+  }
+  Hdf5File file = Hdf5File::Create(path, "model");
+  model.Write(file);
+  file.WriteArray("positions/offsets", offsets);
+  file.WriteArray("positions/first_columns", first_columns);
+  file.Commit();
+}
+
+// The last rank's answer, as only it may have seen a new file yet.
+bool OnLastRank(const Communicator& world, const std::function<bool()>& question) {
+  int answer = 0;
+  world.Together([&] { answer = world.is_last() && question() ? 1 : 0; });
+  return world.Allreduce(answer, Reduction::kMax) != 0;
+}
+
+}  // namespace
+
+std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells) {
+  std::vector<StudyRun> runs;
+  std::map<Settings, std::size_t> numbers;
+  for (const StudyCell& cell : cells) {
+    if (cell.published()) continue;
+    const auto [number, is_new] = numbers.emplace(RunKey(cell.recipe), runs.size());
+    if (is_new) runs.push_back({&cell});
+    StudyRun& run = runs[number->second];
+    if (WindowOf(&cell) < WindowOf(run.cell)) run.parts.push_back(&cell);
+    if (WindowOf(&cell) > WindowOf(run.cell)) run.parts.push_back(std::exchange(run.cell, &cell));
+  }
+  return runs;
+}
+
+bool CellTrainer::Finished(const StudyCell& cell) const {
+  return OnLastRank(job_.world(), [&] { return fs::exists(folder_.ModelOf(cell)); });
+}
+
+void CellTrainer::Count(std::span<const StudyRun> runs) const {
+  std::map<int, int> widest;  // By block size.
+  for (const StudyRun& run : runs) {
+    if (run.cell->recipe.method().make_block == nullptr || Finished(*run.cell)) continue;
+    int& window = widest[run.cell->recipe.options.counting.block_size];
+    window = std::max(window, WindowOf(run.cell));
+  }
+  for (const auto& need : widest) {
+    const CountsShape shape{need.second, {.block_size = need.first}};
+    const std::string path = folder_.CountsOf(need.first);
+    const auto serves = [&] {
+      return fs::exists(path) && CountsFile(path).shape().window >= shape.window;
+    };
+    if (OnLastRank(job_.world(), serves)) continue;
+    job_.Say(fmt::format("counting at window {}", shape.window));
+    try {
+      WriteCounts(job_, corpus_, shape, folder_.origin, path);
+    } catch (const AgreedError& error) {  // The cells that need these counts will fail in turn.
+      job_.Say(fmt::format("counting failed: {}", error.what()));
+    }
+  }
+}
+
+void CellTrainer::TrainModel(const StudyCell& cell) const {
+  const Communicator& world = job_.world();
+  const std::string path = folder_.ModelOf(cell);
+  CheckpointOptions saving{.folder = path + ".checkpoint"};
+  saving.resume = OnLastRank(world, [&] { return fs::exists(saving.folder); });
+  Checkpoints checkpoints(job_, saving);
+  const bool resumed = checkpoints.resumed() != nullptr;
+  malloc_trim(0);
+  const UsageMeter meter;
+  std::optional<CountsFile> counts;
+  world.Together([&] {
+    if (cell.recipe.method().make_block == nullptr) return;
+    counts.emplace(folder_.CountsOf(cell.recipe.options.counting.block_size));
+  });
+  const TrainingData data{counts ? nullptr : &corpus_, counts ? &*counts : nullptr, nullptr,
+                          folder_.origin};
+  auto file = Training{job_, cell.recipe, data}.Train(checkpoints, RunLog(job_, ""), path);
+  const Settings cost = {{"seconds", world.Allreduce(meter.seconds(), Reduction::kMax)},
+                         {"cpu_seconds", world.Allreduce(meter.cpu_seconds(), Reduction::kSum)},
+                         {"peak_bytes", static_cast<std::int64_t>(
+                                            world.Allreduce(meter.peak_bytes(), Reduction::kMax))}};
+  world.Together([&] {
+    if (!file) return;
+    if (!resumed) file->WriteAttributes(cost);
+    file->Commit();
+    std::error_code harmless;
+    fs::remove_all(saving.folder, harmless);
+  });
+}
+
+void CellTrainer::Train(const StudyRun& run) const {
+  const Communicator& world = job_.world();
+  std::string failure;
+  try {
+    if (!Finished(*run.cell)) {
+      job_.Say(
+          fmt::format("cell: {}, seed {}", run.cell->label, run.cell->recipe.options.common.seed));
+      TrainModel(*run.cell);
+    }
+    world.Together([&] {
+      for (const StudyCell* part : run.parts) {
+        if (!world.is_last() || fs::exists(folder_.ModelOf(*part))) continue;
+        CutPositions(folder_.ModelOf(*run.cell), WindowOf(part), folder_.ModelOf(*part));
+      }
+    });
+  } catch (const std::exception& error) {
+    // The other ranks do not know of this failure, and cannot be brought back in step.
+    if (world.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
+    failure = Explain(error);
+    job_.Say(fmt::format("'{}' failed: {}", run.cell->label, failure));
+  }
+  world.Together([&] {
+    std::vector<const StudyCell*> cells = run.parts;
+    cells.push_back(run.cell);
+    for (const StudyCell* cell : cells) {
+      if (!world.is_last()) return;
+      if (failure.empty()) fs::remove(folder_.FailureOf(*cell));
+      if (!failure.empty()) WriteWholeFile(folder_.FailureOf(*cell), failure);
+    }
+  });
+}
+
+}  // namespace wordshard

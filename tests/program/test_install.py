@@ -1,0 +1,78 @@
+"""An installed copy, moved away from where it was installed."""
+
+import os
+import subprocess
+
+import pytest
+from harness import ENVIRONMENT, ROOT, STUDY_GRID, topic_words
+
+PROJECT = """
+cmake_minimum_required(VERSION 3.22)
+project(user CXX)
+find_package(wordshard 0.1 REQUIRED)
+add_executable(user user.cc)
+target_link_libraries(user PRIVATE wordshard::model)
+"""
+
+
+def output_of(*line, **keywords):
+    keywords = {"env": ENVIRONMENT} | keywords
+    return subprocess.check_output([str(part) for part in line], text=True, **keywords)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", ROOT / "build", "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "my prefix")
+
+
+def test_it_runs_a_study_and_its_python_module(prefix, corpus, study_data, tmp_path):
+    (tmp_path / "grid.ini").write_text(STUDY_GRID)
+    paths = ["--corpus", corpus, "--data", study_data, "--output", "out"]
+    output_of(prefix / "bin/wordshard", "study", "grid.ini", *paths, "--seeds", 1, cwd=tmp_path)
+    assert (tmp_path / "out/report.html").exists()
+    model = next((tmp_path / "out/models").glob("cbow*.h5"))
+    code = f"import wordshard; print(len(wordshard.Model('{model}')['{topic_words()[0][0]}']))"
+    environment = os.environ | {"PYTHONPATH": str(prefix / "lib/python3/dist-packages")}
+    assert output_of("/usr/bin/python3", "-c", code, env=environment, cwd=tmp_path) == "20\n"
+
+
+def test_its_job_scripts_find_the_program(prefix):
+    script = 'source "$WORDSHARD_HOME/slurm/launch.sh" && "$WORDSHARD" --version'
+    environment = os.environ | {"WORDSHARD_HOME": str(prefix / "share/wordshard")}
+    assert output_of("bash", "-c", script, env=environment).startswith("wordshard ")
+
+
+def test_another_project_loads_a_model_with_the_manuals_example(prefix, fasttext_model, tmp_path):
+    example = (ROOT / "docs/install.md").read_text().split("```cpp\n")[1].split("```")[0]
+    (tmp_path / "user.cc").write_text(example)
+    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
+    output_of("cmake", "-S", tmp_path, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of("cmake", "--build", tmp_path / "b")
+    assert output_of(tmp_path / "b/user", fasttext_model) == "200 words of 20 numbers\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("tr", "train"), ("train --max-v", "--max-vocab"), ("train --method sw", "swivel")],
+)
+def test_bash_completes(typed, offered, prefix):
+    script = f"""
+        source "$1/share/bash-completion/completions/wordshard"
+        COMP_WORDS=("$1/bin/wordshard" {typed})
+        COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _wordshard "${{COMP_WORDS[0]}}" "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
+        echo "${{COMPREPLY[*]}}"
+    """
+    assert output_of("bash", "-c", script, "bash", prefix) == offered + "\n"
+
+
+def test_the_package_carries_it_all_and_names_its_libraries(tmp_path):
+    output_of("cpack", "--config", ROOT / "build/CPackConfig.cmake", "-B", tmp_path)
+    (package,) = tmp_path.glob("*.deb")
+    needs = output_of("dpkg-deb", "--field", package, "Depends")
+    assert all(name in needs for name in ("libhdf5", "libopenmpi", "libdnnl", "python3-matplotlib"))
+    output_of("dpkg-deb", "--extract", package, tmp_path)
+    assert (tmp_path / "usr/share/wordshard/configs/gerth-2021.ini").exists()
+    assert r"\-\-negative" in (tmp_path / "usr/share/man/man1/wordshard.1").read_text()

@@ -1,0 +1,72 @@
+#include "wordshard/study/grid.h"
+
+#include <gmock/gmock.h>
+
+#include "support/files.h"
+#include "wordshard/study/cell_trainer.h"
+
+namespace wordshard {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::vector<StudyCell> Cells(const std::string& config, int seeds = 1) {
+  const TemporaryFolder folder;
+  return ExpandGrid(ReadConfigFile(folder.Write("s.ini", config)), seeds);
+}
+
+std::vector<std::string> Each(std::string StudyCell::*name, const std::string& config) {
+  std::vector<std::string> names;
+  for (const StudyCell& cell : Cells(config)) names.push_back(cell.*name);
+  return names;
+}
+
+TEST(Grid, TakesEveryCombinationAndNamesWhatVaries) {
+  const std::string config =
+      "dim = 8, 16\r\nlowercase = true\r\n[A]\r\nMethod = cbow\r\nwindow = 1 2,2\r\n[B]\nvectors = "
+      "a, b.vec";
+  EXPECT_THAT(Each(&StudyCell::label, config),
+              ElementsAre("A, dim 8, window 1", "A, dim 16, window 1", "A, dim 8, window 2",
+                          "A, dim 16, window 2", "B"));
+  EXPECT_THAT(Each(&StudyCell::line, config),
+              ElementsAre("A, dim 8", "A, dim 16", "A, dim 8", "A, dim 16", "B"));
+  EXPECT_EQ(Cells(config).back().vectors, "a, b.vec");
+}
+
+TEST(Grid, JoinsSectionsOfOneNameIntoALine) {
+  EXPECT_THAT(Each(&StudyCell::line,
+                   "method = glove\n[A]\nwindow = 1\ndim = 5\n[A]\nwindow = 2\ndim = 10\n"),
+              ElementsAre("A", "A"));
+}
+
+TEST(Grid, CountsSeedsOnFromTheGivenOne) {
+  std::vector<std::int64_t> seeds;
+  for (const StudyCell& cell :
+       Cells("[A]\nmethod = cbow\nseed = 7\n[B]\nmethod = swivel\nseeds = 1", 3)) {
+    seeds.push_back(cell.recipe.options.common.seed);
+  }
+  EXPECT_THAT(seeds, ElementsAre(7, 8, 9, 1));
+}
+
+TEST(Grid, PlacesItsFaults) {
+  const auto refusal = [](const std::string& config) { return ErrorFrom([&] { Cells(config); }); };
+  EXPECT_THAT(refusal("dim = 5\n"), HasSubstr("it has no models"));
+  EXPECT_THAT(refusal("\n[A]\ndim = 5\n"), HasSubstr("s.ini:2: this section needs either"));
+  EXPECT_THAT(refusal("[A]\nmethod = cbow\nwindow = 1, x\n"), HasSubstr("s.ini:3: --window takes"));
+  EXPECT_THAT(refusal("[A]\nmethod = cbow\nmin-count = 1\n"), HasSubstr("above the first section"));
+  EXPECT_THAT(refusal("[A]\nmethod = cbow\nsample = 0,001\n"), HasSubstr("decimal point"));
+}
+
+TEST(PlanRuns, TrainsWoveOnceForAllItsWindowsUnlessItsDimensionIsSplit) {
+  const auto cells = Cells(
+      "window = 1, 3, 2\n[A]\nmethod = wove\nsplit-dim = false, true\n[B]\nmethod = "
+      "glove\n[C]\nmethod = glove\n");
+  const std::vector<StudyRun> runs = PlanRuns(cells);
+  ASSERT_EQ(runs.size(), 1U + 3 + 3);
+  EXPECT_EQ(runs[0].cell->recipe.options.common.window, 3);
+  EXPECT_EQ(runs[0].parts.size(), 2U);
+}
+
+}  // namespace
+}  // namespace wordshard

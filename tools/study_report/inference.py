@@ -1,0 +1,60 @@
+"""Intervals and paired tests, which allow for both the seeds and the choice of test items.
+
+A model's scores are an array with a row for each seed, whose columns are as in `measures`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from study_report.measures import Array
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    error: float
+    freedom: float
+
+    @property
+    def margin(self) -> float:
+        """Half of the 95% interval."""
+        return float(stats.t.ppf(1 - LEVEL / 2, self.freedom)) * self.error
+
+    @property
+    def p_value(self) -> float:
+        """For the true value being zero."""
+        if not np.isfinite(self.value + self.error) or self.value == 0:
+            return 1.0
+        return 2 * float(stats.t.sf(abs(self.value) / self.error, self.freedom)) if self.error else 0
+
+
+def combine(by_sample: Array, models: list[Array]) -> Estimate:
+    """Adds the variances from items and from seeds, with Satterthwaite's degrees of freedom."""
+    resampled = by_sample[1:][np.isfinite(by_sample[1:])]
+    if len(resampled) < 2:
+        return Estimate(float(by_sample[0]), np.nan, 1)
+    parts = [(resampled.var(ddof=1), len(resampled) - 1)]
+    parts += [(m[:, 0].var(ddof=1) / len(m), len(m) - 1) for m in models if len(m) > 1]
+    variance = sum(part for part, _ in parts)
+    freedom = variance**2 / sum(part**2 / count for part, count in parts) if variance > 0 else 1
+    return Estimate(float(by_sample[0]), float(np.sqrt(variance)), float(freedom))
+
+
+def estimate(model: Array) -> Estimate:
+    return combine(model.mean(0), [model])
+
+
+def difference(a: Array, b: Array) -> Estimate:
+    return combine(a.mean(0) - b.mean(0), [a, b])
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Adjusts p-values so that a whole family of tests errs no more often than one would."""
+    adjusted, floor = [1.0] * len(p_values), 0.0
+    for rank, i in enumerate(np.argsort(p_values)):
+        adjusted[i] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[i]))
+    return adjusted
