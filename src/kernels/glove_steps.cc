@@ -54,12 +54,12 @@ LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide c
     const Cell coming = cells[std::min(i + kLookAhead, cells.size() - 1)];
     const Word next_w = WordOf(rows, coming.row, width);
     const Word next_v = WordOf(columns, coming.column, width);
-    __builtin_prefetch(next_w.scalars);
-    __builtin_prefetch(next_v.scalars);
+    PrefetchLine(next_w.scalars);
+    PrefetchLine(next_v.scalars);
 
     Vec sums[3] = {Zero(), Zero(), Zero()};
     for (std::size_t k = 0; k < width; k += kLanes) {
-      __builtin_prefetch(next_w.vector + k);
+      PrefetchLine(next_w.vector + k);
       sums[0] = hn::MulAdd(Load(w.vector + k), Load(v.vector + k), sums[0]);
       sums[1] = hn::MulAdd(Load(w.vector + k), Load(w.vector + k), sums[1]);
       sums[2] = hn::MulAdd(Load(v.vector + k), Load(v.vector + k), sums[2]);
@@ -73,7 +73,7 @@ LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide c
     const Vec v_scale =
         All(Advance(v.scalars, gradient, constants.rate, Total(sums[1]) * per_coordinate));
     for (std::size_t k = 0; k < width; k += kLanes) {
-      __builtin_prefetch(next_v.vector + k);
+      PrefetchLine(next_v.vector + k);
       const Vec old_w = Load(w.vector + k);
       const Vec old_v = Load(v.vector + k);
       Store(hn::NegMulAdd(w_scale, old_v, old_w), w.vector + k);

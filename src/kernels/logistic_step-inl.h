@@ -90,7 +90,7 @@ HWY_INLINE void UpdateColumns(const StepRows<kOutputs>& rows, std::size_t k) {
 #pragma GCC unroll 4
   for (std::size_t v = 0; v < kVectors; ++v) {
 #pragma GCC unroll 4
-    for (const float* row : rows.ahead) __builtin_prefetch(row + k + v * kLanes);
+    for (const float* row : rows.ahead) PrefetchLine(row + k + v * kLanes);
 #pragma GCC unroll 8
     for (std::size_t j = 0; j < kOutputs; ++j) {
       outputs[j][v] = Load(rows.outputs[j] + k + v * kLanes);

@@ -32,8 +32,18 @@ HWY_INLINE Vec All(float value) { return hn::Set(kFloats, value); }
 HWY_INLINE Vec Zero() { return hn::Zero(kFloats); }
 HWY_INLINE float Total(Vec value) { return hn::GetLane(hn::SumOfLanes(kFloats, value)); }
 
+// For a line that will be written. A plain prefetch would leave it shared with the core that wrote
+// it last, and the store would wait. The builtin gives a plain one in a portable x86 build.
+HWY_INLINE void PrefetchLine(const float* line) {
+#if HWY_ARCH_X86_64
+  asm volatile("prefetchw %a0" : : "p"(line));
+#else
+  __builtin_prefetch(line, 1);
+#endif
+}
+
 HWY_INLINE void Prefetch(const float* row, std::size_t width) {
-  for (std::size_t i = 0; i < width; i += kFloatsPerLine) __builtin_prefetch(row + i);
+  for (std::size_t i = 0; i < width; i += kFloatsPerLine) PrefetchLine(row + i);
 }
 
 HWY_INLINE void Copy(const float* from, float* to, std::size_t width) {

@@ -18,7 +18,7 @@ constexpr std::size_t kSums = 1;
 constexpr float kLossScale = 1.0F / 4096;  // The reference's, at any block size.
 // A block is taken in fixed tiles, so that its errors stay in the cache between the products.
 constexpr std::size_t kTileRows = 1024;
-constexpr std::size_t kTileColumns = 1024;
+constexpr std::size_t kTileColumns = 1040;  // Rows 4 KiB apart would all share one cache set.
 
 std::size_t TileOf(Cell cell, const BlockGrid& grid) {
   return cell.row / kTileRows * DivideRoundingUp(grid.widest(), kTileColumns) +

@@ -62,7 +62,7 @@ class Word2Vec : public StreamMethod {
         planner_(corpus.occurrences, InputRows(vocabulary_, buckets_), options.common.window,
                  options.prediction, variant.subwords ? 0.5 : 0.75),
         parameters_{{"inputs", planner_.InputUses(vocabulary_.size() + buckets_.buckets.size()),
-variant.cbow ? kInputStiffnessInCbow : kInputStiffnessInSkipGram},
+                     variant.cbow ? kInputStiffnessInCbow : kInputStiffnessInSkipGram},
                     {"outputs", planner_.OutputUses(), kOutputStiffness}} {}
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }

@@ -139,7 +139,9 @@ def test_a_study_runs_as_a_job_array(cluster, folder, study_data):
     (folder / "my grid.ini").write_text(STUDY_GRID)
     resources = ["--cpus-per-task=1", "-o", folder.parent / "%j.out"]
     paths = ["--corpus", folder / "my text", "--data", study_data, "--output", folder / "my study"]
-    job = cluster(ROOT / "slurm/study.sh", 2, *resources, "--", folder / "my grid.ini", *paths, "--seeds", 2)
+    job = cluster(
+        ROOT / "slurm/study.sh", 2, *resources, "--", folder / "my grid.ini", *paths, "--seeds", 2
+    )
     assert job.returncode == 0, job.stderr
     wait_until(lambda: not cluster("squeue", "--noheader").stdout, 120)
     logs = [path.read_text() for path in folder.parent.glob("*.out")]

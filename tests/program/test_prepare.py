@@ -22,7 +22,9 @@ def prepared(tmp_path):
 def test_text_is_cleaned_by_the_rules_of_training(prepared):
     text = "\ufeff  The  Cafe\u0301,\u00a0in 1905!\r\n\r\n\t\r東京へ行く"
     assert prepared(text) == "The Café, in 1905!\n東京へ行く\n"
-    assert prepared(text, "--tokenize", "words", "--lowercase") == "the café in 1905\n東京 へ 行く\n"
+    assert (
+        prepared(text, "--tokenize", "words", "--lowercase") == "the café in 1905\n東京 へ 行く\n"
+    )
     assert prepared(text, "--form", "text8") == "the cafe in one nine zero five\n"
     assert prepared(b"caf\xe9", "--encoding", "latin1") == "café\n"
 
@@ -55,7 +57,9 @@ def test_json_lines_give_their_field(prepared):
 def test_bad_input_leaves_the_earlier_output(source, text, cause, tmp_path):
     (tmp_path / "in").write_text(text)
     (output := tmp_path / "out").write_text("earlier")
-    assert cause in refusal("prepare", "--from", source, "--corpus", tmp_path / "in", "--output", output)
+    assert cause in refusal(
+        "prepare", "--from", source, "--corpus", tmp_path / "in", "--output", output
+    )
     assert output.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
 
 

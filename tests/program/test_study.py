@@ -40,7 +40,9 @@ def rows(path, **wanted):
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
-def test_cells_equal_separate_runs_and_scores_equal_evals(ranks, study, corpus, study_data, tmp_path):
+def test_cells_equal_separate_runs_and_scores_equal_evals(
+    ranks, study, corpus, study_data, tmp_path
+):
     log = run(*study(STUDY_GRID, "--seeds", 2), ranks=ranks).stderr
     assert [log.count(work) for work in ("read ", "counting at", "training wove")] == [1, 1, 2]
     out = tmp_path / "out"
@@ -61,7 +63,9 @@ def test_cells_equal_separate_runs_and_scores_equal_evals(ranks, study, corpus, 
         ("synonyms", "average rank, targets with a hit", "average_rank_with_hit", 1),
         ("synonyms", "average rank, hits only", "average_rank_hits_only", 1),
     ]:
-        row = rows(out / "results.csv", model="WOVe, window 1", task=task, metric=metric, part="")[0]
+        row = rows(out / "results.csv", model="WOVe, window 1", task=task, metric=metric, part="")[
+            0
+        ]
         want = scale * np.mean([report[task][0][name] for report in reports])
         assert float(row["value"]) == pytest.approx(want, abs=1e-3)
         assert float(row["low"]) <= want <= float(row["high"])
@@ -97,7 +101,9 @@ def test_failed_cells_are_reported_and_the_rest_compared(ranks, study, tmp_path)
     assert (test["model"], test["verdict"]) == ("A, learning-rate 0.025", "wins")
 
 
-def test_published_vectors_narrow_the_vocabulary_and_equal_models_tie(study, corpus, tmp_path, output):
+def test_published_vectors_narrow_the_vocabulary_and_equal_models_tie(
+    study, corpus, tmp_path, output
+):
     words, vectors = train("glove", corpus, output)
     with h5py.File(tmp_path / "theirs.h5", "w") as file:
         file["words"], file["vectors"] = [word.upper() for word in words[:150]], vectors[:150]
@@ -129,7 +135,17 @@ def test_names_stay_text_in_every_format(study, tmp_path):
 @pytest.mark.parametrize("config", ["gerth-2021.ini", "xiao-li-zeng.ini"])
 def test_the_papers_configs_run(config, shared, tmp_path):
     paths = ["--corpus", shared / "data/samples/lee_background.cor", "--data", shared / "data"]
-    run("study", ROOT / "configs" / config, *paths, "--output", tmp_path, "--seeds", 1, "--max-vocab", 600)
+    run(
+        "study",
+        ROOT / "configs" / config,
+        *paths,
+        "--output",
+        tmp_path,
+        "--seeds",
+        1,
+        "--max-vocab",
+        600,
+    )
     assert len(rows(tmp_path / "cells.csv")) == (19 if config.startswith("gerth") else 6)
 
 
@@ -173,7 +189,9 @@ def test_fetch_data_rebuilds_the_sets_from_a_mirror_and_checks_them(shared, tmp_
 
     (mirror := tmp_path / "mirror").mkdir()
     (mirror / "text8").write_text("not the real one")
-    subprocess.run(["/usr/bin/python3", "-m", "zipfile", "-c", "text8.zip", "text8"], cwd=mirror, check=True)
+    subprocess.run(
+        ["/usr/bin/python3", "-m", "zipfile", "-c", "text8.zip", "text8"], cwd=mirror, check=True
+    )
     result = fetch(tmp_path / "other", mirror, "corpus")
     assert result.returncode == 1 and "checksum is wrong" in result.stderr
     assert not (tmp_path / "other").exists()

@@ -134,7 +134,9 @@ def test_a_batch_log_gets_plain_lines_and_a_script_gets_json(corpus, output, tmp
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_terminal_gets_a_bar(ranks, corpus, output):
     ours, theirs = pty.openpty()
-    line = command(*training("skipgram", corpus, output, "--epochs", 50, "--negative", 2000), ranks=ranks)
+    line = command(
+        *training("skipgram", corpus, output, "--epochs", 50, "--negative", 2000), ranks=ranks
+    )
     process = subprocess.Popen(line, stdin=subprocess.DEVNULL, stderr=theirs, env=ENVIRONMENT)
     os.close(theirs)
     shown = b""

@@ -55,7 +55,9 @@ class Contest:
         }
         if self.method == "glove":
             options["x-max"] = X_MAX
-        elif self.method != "swivel":
+        elif self.method == "swivel":
+            options["fewest-steps"] = 1  # Repeats, on a small vocabulary, would not be counted.
+        else:
             options |= {"negative": self.negative, "sample": SAMPLE}
         launcher = ["mpirun", "-np", ranks] if ranks > 1 else []
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}

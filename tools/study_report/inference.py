@@ -29,7 +29,9 @@ class Estimate:
         """For the true value being zero."""
         if not np.isfinite(self.value + self.error) or self.value == 0:
             return 1.0
-        return 2 * float(stats.t.sf(abs(self.value) / self.error, self.freedom)) if self.error else 0
+        return (
+            2 * float(stats.t.sf(abs(self.value) / self.error, self.freedom)) if self.error else 0
+        )
 
 
 def combine(by_sample: Array, models: list[Array]) -> Estimate:

@@ -46,7 +46,10 @@ def for_latex(text: str) -> str:
 def escaped_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     """The header comes first."""
     return [
-        [bold % escape(text) if (i, j) in table.bold else escape(text) for j, text in enumerate(row)]
+        [
+            bold % escape(text) if (i, j) in table.bold else escape(text)
+            for j, text in enumerate(row)
+        ]
         for i, row in enumerate([table.header, *table.rows], -1)
     ]
 
@@ -59,7 +62,9 @@ def as_markdown(table: Table) -> str:
 
 
 def as_latex(table: Table) -> str:
-    header, *rows = (" & ".join(r) + " \\\\\n" for r in escaped_rows(table, for_latex, "\\textbf{%s}"))
+    header, *rows = (
+        " & ".join(r) + " \\\\\n" for r in escaped_rows(table, for_latex, "\\textbf{%s}")
+    )
     return (
         f"\\begin{{table}}\n\\caption{{{for_latex(table.title)}}}\n"
         f"\\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}\n"

@@ -111,7 +111,10 @@ def analogy(entry: Any) -> Iterator[tuple[Measure, Score]]:
     for name, kinds in (("semantic", [False]), ("syntactic", [True]), ("", [False, True])):
         if parts := [part for part in sums if bool(part[2]["syntactic"]) in kinds]:
             macro = mean_of([accuracy([part]) for part in parts])
-            yield Measure("analogy", entry["name"], "% right, micro", name, not name), accuracy(parts)
+            yield (
+                Measure("analogy", entry["name"], "% right, micro", name, not name),
+                accuracy(parts),
+            )
             yield Measure("analogy", entry["name"], "% right, macro", name), macro
 
 

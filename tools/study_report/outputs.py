@@ -107,7 +107,9 @@ def write_all(folder: Path) -> None:
     write_csv(folder / "results.csv", [*names, *figures, *costs], result_rows(study))
     titles = [measure.title for measure in study.summaries]
     write_csv(folder / "cells.csv", ["model", "seed", "file", *costs, *titles], cell_rows(study))
-    names = "panel task dataset part metric model other difference margin adjusted_p verdict".split()
+    names = (
+        "panel task dataset part metric model other difference margin adjusted_p verdict".split()
+    )
     write_csv(folder / "comparisons.csv", names, comparison_rows(study))
     (folder / "tables.md").write_text("".join(map(as_markdown, first + rest)), "utf-8")
     (folder / "tables.tex").write_text("".join(map(as_latex, first + rest)), "utf-8")

@@ -58,7 +58,9 @@ def scores_against(study: Study, place: Any, label: str, joined: bool) -> Any:
                 drawn[name] = pane.axhline(values[0], color=colour, linestyle=":")
                 continue
             shape = MARKERS[i % len(MARKERS)] + ("-" if joined else "")
-            drawn[name] = pane.errorbar(x, values, margins, fmt=shape, color=colour, elinewidth=0.6, ms=4)
+            drawn[name] = pane.errorbar(
+                x, values, margins, fmt=shape, color=colour, elinewidth=0.6, ms=4
+            )
         pane.set_xlabel(label)
     add_legend(panes[-1], drawn)
     return figure
@@ -81,7 +83,9 @@ def against_window(study: Study) -> Any:
 def against_time(study: Study) -> Any:
     if not any(model.cost("seconds") > 0 for model in study.models):
         return None
-    return scores_against(study, lambda m, _: m.cost("seconds"), "seconds of training", joined=False)
+    return scores_against(
+        study, lambda m, _: m.cost("seconds"), "seconds of training", joined=False
+    )
 
 
 def analogy_sections(study: Study) -> Any:
@@ -97,7 +101,9 @@ def analogy_sections(study: Study) -> Any:
         values, margins = values_and_margins(found)
         bars = {"yerr": margins, "error_kw": {"elinewidth": 0.5}}
         drawn[model.label] = pane.bar(x, np.nan_to_num(values), width, **bars)
-    pane.set_xticks(range(len(sections)), [one_line(s.part) for s in sections], rotation=30, ha="right")
+    pane.set_xticks(
+        range(len(sections)), [one_line(s.part) for s in sections], rotation=30, ha="right"
+    )
     pane.set_ylim(0, 100)
     add_legend(pane, drawn)
     return figure

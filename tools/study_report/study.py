@@ -66,7 +66,9 @@ class Panel:
         pairs = list(combinations(self.ranked(measure), 2))
         gaps = [difference(a.samples(measure), b.samples(measure)) for a, b in pairs]
         adjusted = holm([gap.p_value for gap in gaps])
-        return [Comparison(*pair, gap, p) for pair, gap, p in zip(pairs, gaps, adjusted, strict=True)]
+        return [
+            Comparison(*pair, gap, p) for pair, gap, p in zip(pairs, gaps, adjusted, strict=True)
+        ]
 
     def leaders(self, measure: Measure) -> list[Model]:
         """The best, and those that it was not shown to beat."""

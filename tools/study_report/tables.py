@@ -38,7 +38,9 @@ def side_by_side(title: str, panel: Panel, measures: dict[Measure, str]) -> Tabl
     table = Table(f"{title} ({panel.name})", ["", "Covered", *labels, "Verdict"])
     for row, (measure, name) in enumerate(measures.items()):
         scores = [with_margin(model, measure) for model in panel.models]
-        table.rows.append([name, coverage(panel.models[0], measure), *scores, panel.verdict(measure)])
+        table.rows.append(
+            [name, coverage(panel.models[0], measure), *scores, panel.verdict(measure)]
+        )
         leaders = panel.leaders(measure)
         if len(leaders) < len(panel.models):
             table.bold |= {(row, 2 + panel.models.index(model)) for model in leaders}
@@ -88,7 +90,9 @@ def cost_table(study: Study) -> Table:
         seconds = model.cost("seconds")
         cpu, peak = 100 * model.cost("cpu_seconds") / seconds, model.cost("peak_bytes") / 1e6
         sizes = [str(len(model.cells)), str(model.cells[0]["columns"])]
-        table.rows.append([model.label, *sizes, number(seconds, 1), number(cpu, 0), number(peak, 0)])
+        table.rows.append(
+            [model.label, *sizes, number(seconds, 1), number(cpu, 0), number(peak, 0)]
+        )
     return table
 
 
