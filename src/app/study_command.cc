@@ -34,7 +34,6 @@ class StudyCommand : public Command {
            "similarity/ and analogy/ are used.");
     option("seeds", seeds_, {1, 1000}, "How many times to train each model.");
     option("output", output_, "DIR", "The folder for the models and the report.");
-    option.Required();
     option.Section("Text");
     text_.Declare(option);
     option.Section("Scoring");
@@ -59,12 +58,14 @@ class StudyCommand : public Command {
     Job job(world, resources_);
     Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
     const StudyFolder folder{output_, OriginOf(corpus, text_)};
-    const CellTrainer trainer(job, corpus, folder);
+    CellTrainer trainer(job, corpus, folder);
     const std::vector<StudyRun> runs = PlanRuns(cells_);
     if (Does(Stage::kCount)) trainer.Count(runs);
-    for (std::size_t i = task_; Does(Stage::kTrain) && i < runs.size(); i += tasks_)
-      trainer.Train(runs[i]);
-    if (!Does(Stage::kReport)) return EXIT_SUCCESS;
+    bool trained = true;
+    for (std::size_t i = task_; Does(Stage::kTrain) && i < runs.size(); i += tasks_) {
+      trained = trainer.Train(runs[i]) && trained;
+    }
+    if (!Does(Stage::kReport)) return trained ? EXIT_SUCCESS : EXIT_FAILURE;
     corpus.tokens = {};
     world.Together([&] {
       if (world.is_last()) Report(folder, corpus, job.threads(), clock);
@@ -83,6 +84,7 @@ class StudyCommand : public Command {
     std::erase_if(own, IsModelSetting);
     declared_->Apply(own);
     if (corpus_paths_.empty()) throw Error("--corpus is missing.");
+    if (output_.empty()) throw Error("--output is missing.");
     if (task_ >= tasks_) throw Error("--task counts from 0, so it must be below --tasks.");
     if (tasks_ > 1 && stage_ != Stage::kTrain) throw Error("--tasks is for --stage train.");
     cells_ = ExpandGrid(sections, seeds_);
@@ -91,10 +93,28 @@ class StudyCommand : public Command {
     }
     if (!writes) return;
     LoadTests();
+    ListCells();
+    for (const std::string& path : corpus_paths_) {
+      const fs::path within = fs::relative(fs::absolute(output_), fs::absolute(path));
+      if (!fs::is_directory(path) || within.empty() || *within.begin() == "..") continue;
+      throw Error("--output is within the corpus '{}', which would then hold the models.", path);
+    }
     for (const char* name : {"models", "scores"}) {
       std::error_code reported_below;
       fs::create_directories(fs::path(output_) / name, reported_below);
       CheckWritable(fs::path(output_) / name / "trial");
+    }
+  }
+
+  void ListCells() const {
+    for (auto cell = cells_.begin(); cell != cells_.end();) {
+      const auto next = std::find_if(
+          cell, cells_.end(), [&](const StudyCell& other) { return other.label != cell->label; });
+      const char* file =
+          fs::exists(cell->vectors) ? "is published" : "is missing, so this cell will fail";
+      Say(cell->published() ? fmt::format("{}: '{}' {}", cell->label, cell->vectors, file)
+                            : fmt::format("{}: {} seed(s)", cell->label, next - cell));
+      cell = next;
     }
   }
 
@@ -115,11 +135,10 @@ class StudyCommand : public Command {
           "analogy/.");
     }
     for (const std::string& note : tests_.sets.notes) Say(note);
-    for (const std::string& words : map_words_) {
-      Tokenizer({}).Split(words, [&](std::string_view word) {
-        tests_.map_words.emplace_back(word.substr(0, word.find_last_not_of(',') + 1));
-      });
-    }
+    std::string words = Join(map_words_, " ");
+    std::ranges::replace(words, ',', ' ');
+    if (!IsValidUtf8(words)) throw Error("--map-words is not valid UTF-8.");
+    Tokenizer({}).Split(words, [&](std::string_view word) { tests_.map_words.emplace_back(word); });
   }
 
   void Report(const StudyFolder& folder, const Corpus& corpus, int threads,

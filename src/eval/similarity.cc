@@ -1,7 +1,9 @@
 #include "wordshard/eval/similarity.h"
 
+#include "wordshard/base/random.h"
 #include "wordshard/eval/correlation.h"
 #include "wordshard/kernels/rows.h"
+#include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
 
@@ -13,6 +15,8 @@ SimilarityResult ScoreSimilarity(const Lexicon& lexicon, const SimilaritySet& se
     const bool has_second = lexicon.Lookup(pair.second, vectors.row(1));
     if (has_first && has_second) {
       result.ratings.push_back(pair.score);
+      result.pair_keys.push_back(StableHash(Normalize(pair.first, true)) +
+                                 StableHash(Normalize(pair.second, true)));
       result.cosines.push_back(
           DotRows(vectors.row(0).data(), vectors.row(1).data(), vectors.view().stride()));
     } else if ((has_first || lexicon.MissesByCase(pair.first)) &&

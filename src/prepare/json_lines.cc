@@ -14,9 +14,17 @@ std::string TextOfJsonLine(std::string_view line, const std::string& field, cons
   const auto fault = [&](const std::string& cause, const std::string& remedy) {
     return InputError({file, number, cause, remedy});
   };
-  const auto object = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
-  if (!object.is_object())
-    throw fault("this line is not a JSON object", "Put one object on each line.");
+  nlohmann::json object;
+  try {
+    object = nlohmann::json::parse(line);
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view message = error.what();  // "[its code] where: why; last read: what".
+    const std::string_view why = message.substr(message.find(']') + 2);
+    throw fault(
+        fmt::format("this line is not JSON ({:.200})", why.substr(0, why.find("; last read"))),
+        "Each line must hold one whole object, without NaN or half a surrogate pair.");
+  }
+  if (!object.is_object()) throw fault("this line is not a JSON object", "Put one on each line.");
   const auto value = object.find(field);
   if (value == object.end()) {
     std::vector<std::string> names;

@@ -116,10 +116,11 @@ class SourceReader {
 
 void PrepareCorpus(std::span<const std::string> paths, const PrepareOptions& options, int threads,
                    const std::string& output) {
+  const std::vector<std::string> files = ListFiles(paths);  // Before ours appears among them.
   auto file = std::make_unique<AtomicFile>(output);
   CorpusWriter writer(*file, options.rules, options.form, threads);
   SourceReader reader(options, writer);
-  for (const std::string& path : ListFiles(paths)) {
+  for (const std::string& path : files) {
     for (ByteSource source(path); source.NextMember();) reader.Read(source);
   }
   writer.Finish();

@@ -1,6 +1,7 @@
 #include "wordshard/prepare/wiki_markup.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "prepare/html_markup.h"
@@ -86,15 +87,26 @@ bool IsLanguageCode(std::string_view prefix) {
          std::ranges::all_of(prefix, [](char c) { return (c >= 'a' && c <= 'z') || c == '-'; });
 }
 
+// A namespace has aliases that a dump does not list.
+bool NamesAnImage(std::string_view target) {
+  const std::string ending = AsciiLower(Trim(target.substr(target.rfind('.') + 1)));
+  return std::ranges::count(std::array{"jpg", "jpeg", "png", "gif", "svg", "ogg", "webm"}, ending) >
+         0;
+}
+
 // What "[[link]]" shows.
 std::string_view LabelOf(std::string_view link, const WikiSite& site) {
   const std::string_view target = link.substr(0, link.find('|'));
   const std::size_t colon = target.find(':');
   const std::string_view prefix = colon == kNone ? "" : Trim(target.substr(0, colon));
   if (site.hidden_namespaces.contains(Normalize(prefix, true))) return "";
+  if (colon != kNone && NamesAnImage(target)) return "";
   if (target.size() + 1 < link.size()) return link.substr(target.size() + 1);
   if (IsLanguageCode(prefix) || colon == 0) return "";
-  return target.substr(0, target.find('#'));
+  const bool elsewhere =
+      std::ranges::count(std::array{"w", "wikt", "wiktionary"}, AsciiLower(prefix)) > 0;
+  const std::string_view page = elsewhere ? target.substr(colon + 1) : target;
+  return page.substr(0, page.find('#'));
 }
 
 std::string WithLinksAsText(std::string_view rest, const WikiSite& site) {

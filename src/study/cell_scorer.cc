@@ -1,6 +1,7 @@
 #include "wordshard/study/cell_scorer.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "wordshard/base/progress.h"
@@ -13,20 +14,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Published vectors may spell the corpus's word in another case.
-std::optional<WordId> RowOf(const Lexicon& lexicon, std::string_view word) {
+constexpr std::array kCostAttributes = {"seconds", "cpu_seconds", "peak_bytes", "cost_note"};
+
+// In a lower-cased corpus a word stands for all its forms, so it takes the most frequent one's row.
+std::optional<WordId> RowOf(const Lexicon& lexicon, std::string_view word,
+                            const StudyFolder& folder) {
   const auto exact = lexicon.model().vocabulary.Find(word);
-  return exact ? exact : lexicon.Find(word);
+  return exact && ToString(folder.origin.at("lowercase")) == "0" ? exact : lexicon.Find(word);
 }
 
 Lexicon LoadLexicon(const std::string& path) {
   return {LoadModel(path, ModelParts::kVectors), CaseRule::kFold};
 }
 
-Model Restricted(const Lexicon& lexicon, const Vocabulary& vocabulary) {
+Model Restricted(const Lexicon& lexicon, const Vocabulary& vocabulary, const StudyFolder& folder) {
   Model model{vocabulary, Matrix(vocabulary.size(), lexicon.model().dim())};
   for (WordId id = 0; id < vocabulary.size(); ++id) {
-    const WordId row = RowOf(lexicon, vocabulary.word(id)).value();
+    const WordId row = RowOf(lexicon, vocabulary.word(id), folder).value();
     std::ranges::copy(lexicon.vectors().row(row), model.vectors.row(id).begin());
   }
   return model;
@@ -72,6 +76,7 @@ JsonObject Heading(const auto& result) {
 JsonObject ItemsOf(const Evaluation& evaluation) {
   const auto pairs = [](const SimilarityResult& result) {
     return Heading(result)
+        .AddJson("pairs", JsonNumbers(result.pair_keys))
         .AddJson("ratings", JsonNumbers(result.ratings))
         .AddJson("cosines", JsonNumbers(result.cosines))
         .text();
@@ -125,20 +130,28 @@ CellScorer::CellScorer(const StudyFolder& folder, std::span<const StudyCell> cel
       unreadable_[cell.vectors] = Explain(error);
     }
   }
+  const Lexicon words({vocabulary_, Matrix(vocabulary_.size(), 1)}, tests.options.case_rule);
+  for (const std::string& word : tests.map_words) {
+    if (!words.Find(word)) Say(fmt::format("the map leaves out '{}', which has no vector", word));
+  }
   tests_fingerprint_ = FingerprintOf(tests, vocabulary_);
 }
 
 void CellScorer::KeepWordsOf(const Lexicon& published) {
   Vocabulary common;
+  std::vector<bool> taken(published.vectors().rows());  // Twins would fill each other's neighbours.
   for (WordId id = 0; id < vocabulary_.size(); ++id) {
-    if (RowOf(published, vocabulary_.word(id))) common.Add(vocabulary_.word(id), 0);
+    const auto row = RowOf(published, vocabulary_.word(id), folder_);
+    if (!row || taken[*row]) continue;
+    taken[*row] = true;
+    common.Add(vocabulary_.word(id), 0);
   }
   if (common.size() < 2) throw Error("it shares fewer than two words with the other models.");
   vocabulary_ = std::move(common);
 }
 
 std::string CellScorer::ScoreItems(const std::string& model_path) const {
-  Model model = Restricted(LoadLexicon(model_path), vocabulary_);
+  Model model = Restricted(LoadLexicon(model_path), vocabulary_, folder_);
   const Lexicon lexicon(std::move(model), tests_.options.case_rule);
   JsonObject map;
   for (const std::string& word :
@@ -179,7 +192,7 @@ void CellScorer::AddResults(const StudyCell& cell, JsonObject& entry) const {
       .Add("columns", static_cast<std::int64_t>(file.Shape("vectors").at(1)))
       .AddJson("loss", file.Has("loss") ? JsonNumbers(file.ReadArray<double>("loss")) : "[]");
   for (const auto& [name, value] : file.ReadAttributes()) {
-    if (name == "seconds" || name == "cpu_seconds" || name == "peak_bytes") entry.Add(name, value);
+    if (std::ranges::count(kCostAttributes, name) > 0) entry.Add(name, value);
   }
 }
 

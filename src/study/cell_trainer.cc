@@ -34,10 +34,8 @@ void CutPositions(const std::string& wide_path, int window, const std::string& p
   Model model{.vocabulary = Vocabulary::Read(wide), .settings = wide.ReadAttributes()};
   model.vectors = Matrix(model.vocabulary.size(), first_columns.back());
   wide.ReadRows("vectors", {}, model.vectors.view());
+  model.settings["cost_note"] = fmt::format("shared with window {}", model.setting("window"));
   model.settings["window"] = std::int64_t{window};
-  for (const char* of_the_whole_run : {"seconds", "cpu_seconds", "peak_bytes"}) {
-    model.settings.erase(of_the_whole_run);
-  }
   Hdf5File file = Hdf5File::Create(path, "model");
   model.Write(file);
   file.WriteArray("positions/offsets", offsets);
@@ -72,7 +70,7 @@ bool CellTrainer::Finished(const StudyCell& cell) const {
   return OnLastRank(job_.world(), [&] { return fs::exists(folder_.ModelOf(cell)); });
 }
 
-void CellTrainer::Count(std::span<const StudyRun> runs) const {
+void CellTrainer::Count(std::span<const StudyRun> runs) {
   std::map<int, int> widest;  // By block size.
   for (const StudyRun& run : runs) {
     if (run.cell->recipe.method().make_block == nullptr || Finished(*run.cell)) continue;
@@ -90,7 +88,8 @@ void CellTrainer::Count(std::span<const StudyRun> runs) const {
     try {
       WriteCounts(job_, corpus_, shape, folder_.origin, path);
     } catch (const AgreedError& error) {  // The cells that need these counts will fail in turn.
-      job_.Say(fmt::format("counting failed: {}", error.what()));
+      counting_failures_[need.first] = fmt::format("counting failed: {}", error.what());
+      job_.Say(counting_failures_[need.first]);
     }
   }
 }
@@ -107,7 +106,10 @@ void CellTrainer::TrainModel(const StudyCell& cell) const {
   std::optional<CountsFile> counts;
   world.Together([&] {
     if (cell.recipe.method().make_block == nullptr) return;
-    counts.emplace(folder_.CountsOf(cell.recipe.options.counting.block_size));
+    const int block_size = cell.recipe.options.counting.block_size;
+    if (counting_failures_.contains(block_size))
+      throw Error("{}", counting_failures_.at(block_size));
+    counts.emplace(folder_.CountsOf(block_size));
   });
   const TrainingData data{counts ? nullptr : &corpus_, counts ? &*counts : nullptr, nullptr,
                           folder_.origin};
@@ -118,14 +120,15 @@ void CellTrainer::TrainModel(const StudyCell& cell) const {
                                             world.Allreduce(meter.peak_bytes(), Reduction::kMax))}};
   world.Together([&] {
     if (!file) return;
-    if (!resumed) file->WriteAttributes(cost);
+    file->WriteAttributes(cost);
+    if (resumed) file->WriteAttributes({{"cost_note", "since it was resumed"}});
     file->Commit();
     std::error_code harmless;
     fs::remove_all(saving.folder, harmless);
   });
 }
 
-void CellTrainer::Train(const StudyRun& run) const {
+bool CellTrainer::Train(const StudyRun& run) const {
   const Communicator& world = job_.world();
   std::string failure;
   try {
@@ -155,6 +158,7 @@ void CellTrainer::Train(const StudyRun& run) const {
       if (!failure.empty()) WriteWholeFile(folder_.FailureOf(*cell), failure);
     }
   });
+  return failure.empty();
 }
 
 }  // namespace wordshard

@@ -1,7 +1,6 @@
 #include "wordshard/study/grid.h"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 #include <sstream>
@@ -30,18 +29,26 @@ using Entries = std::vector<ConfigEntry>;
 
 Entries Alternatives(const ConfigEntry& entry) {
   if (entry.name == "vectors") return {entry};
-  if (entry.value.starts_with("0,") && entry.value.size() > 2 &&
-      std::isdigit(static_cast<unsigned char>(entry.value[2])) != 0) {
+  static const Settings defaults = SettingsOf(MethodOptions());
+  const bool fractional = std::ranges::any_of(defaults, [&](const auto& setting) {
+    return OptionName(setting.first) == entry.name &&
+           std::holds_alternative<double>(setting.second);
+  });
+  std::string values = entry.value;
+  std::ranges::replace(values, ',', '.');
+  if (fractional && values != entry.value && ParseNumber<double>(values)) {
     throw entry.Fault(fmt::format(
         "'{}' may be one number or two. Write a decimal point, or a space after the comma",
         entry.value));
   }
-  std::string values = entry.value;
-  std::ranges::replace_if(
-      values, [](char c) { return c == ',' || c == ';'; }, ' ');
+  values = entry.value;
+  std::ranges::replace(values, ',', ' ');
   std::istringstream stream(values);
   Entries alternatives;
   for (ConfigEntry one = entry; stream >> one.value;) alternatives.push_back(one);
+  if (alternatives.size() > 1 && entry.name.starts_with("seed")) {
+    throw entry.Fault("this takes one number. 'seeds = 3' trains with three seeds, from 'seed' on");
+  }
   return alternatives.empty() ? Entries{entry} : alternatives;
 }
 
@@ -61,6 +68,7 @@ std::vector<Entries> Combinations(const Entries& entries) {
 
 Entries WithDefaults(const ConfigSection& section, const ConfigSection& top) {
   Entries entries = section.entries;
+  if (std::ranges::count(entries, "vectors", &ConfigEntry::name) > 0) return entries;
   for (const ConfigEntry& entry : top.entries) {
     const bool overridden = std::ranges::count(section.entries, entry.name, &ConfigEntry::name) > 0;
     if (IsModelSetting(entry) && !overridden) entries.push_back(entry);
@@ -87,7 +95,8 @@ CellOptions ReadCell(const ConfigEntry& heading, const Entries& entries) {
   if (declared.given("method") == options.cell.published()) {
     throw heading.Fault("this section needs either 'method' or 'vectors'");
   }
-  if (!options.cell.published()) options.cell.recipe.FillDefaults();
+  if (options.cell.published()) return options;
+  options.cell.recipe.FillDefaults();
   return options;
 }
 

@@ -47,6 +47,7 @@ TEST(WikiMarkup, LeavesWhatAReaderSees) {
            {"[[cat]]s, [[Dog|a dog]], [[Ox#Uses]] [[Star Trek: Voyager]]",
             "cats, a dog, Ox Star Trek: Voyager"},
            {"a[[File:x.jpg|thumb|A [[cat]] [http://x.org y]]]b [[category:C]] [[de:Katze]]", "ab"},
+           {"[[wikt:word]] [[Bild:x.JPG|thumb|y]] () a<ref>b</ref c>d</ref >", "word a"},
            {"a{{t|{{u|x}}|y={{{1}}}}}b {{never closed", "ab never closed"},
            {"a<ref name=\"n\">x {{y</ref>b<REF name=n/>c<!-- <ref> -->d", "abcd"},
            {"H<sub>2</sub>O<br />x <math>{{a}^{b}}</math> 1<2, a<b c", "H2O x 1<2, a<b c"},

@@ -3,6 +3,7 @@ import random
 from pathlib import Path
 
 import pytest
+
 from harness import topic_text, topic_words, train
 
 

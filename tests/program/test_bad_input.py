@@ -4,6 +4,7 @@ import gzip
 import lzma
 
 import pytest
+
 from harness import ENVIRONMENT, attempt, limited, refusal, training
 
 GOOD = b"a b c d e f g h\n" * 3000

@@ -4,6 +4,7 @@ from collections import Counter
 import h5py
 import numpy as np
 import pytest
+
 from harness import BLOCK_METHODS, limited, purity, refusal, run, train, training
 
 

@@ -8,6 +8,7 @@ import tempfile
 
 import numpy as np
 import pytest
+
 from harness import (
     BLOCK_METHODS,
     PROGRAM,

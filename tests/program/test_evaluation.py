@@ -5,6 +5,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
+
 import wordshard
 from harness import as_json, load, run, topic_words, training, unit
 

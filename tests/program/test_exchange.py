@@ -7,9 +7,10 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-import wordshard
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
+
+import wordshard
 from harness import ROOT, as_json, attempt, command, load, refusal, run, topic_words, train
 
 KNOWN = topic_words()[0]

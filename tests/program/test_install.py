@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+
 from harness import ENVIRONMENT, ROOT, STUDY_GRID, topic_words
 
 PROJECT = """

@@ -6,7 +6,8 @@ import random
 import re
 
 import pytest
-from harness import load, refusal, run, training
+
+from harness import limited, load, refusal, run, training
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def test_json_lines_give_their_field(prepared):
     ("source", "text", "cause"),
     [
         ("jsonl", '{"text": "a"}\n' * 9999 + '{"id": 1}', "in:10000: it has no field 'text'"),
-        ("jsonl", '{"text": "a"}\n{"text": "b', "in:2: this line is not a JSON object"),
+        ("jsonl", '{"text": "a"}\n{"text": "b', "in:2: this line is not JSON"),
         ("jsonl", '{"text": ' + "[" * 100_000 + "]" * 100_000 + "}", "'text' is not a string"),
         ("wikipedia", "<mediawiki><page><title>A</title>", "cut short"),
         ("text", " \n", "the corpus is empty"),
@@ -79,7 +80,15 @@ def test_a_real_dump_has_no_markup_left(shared, prepared):
     assert re.findall(marks, text) == [] and len(text.split()) > 400_000
 
 
-@pytest.mark.parametrize("listed", ["b\nrare\nabsent\n", '\ufeff"B",7\r\n\r\n RARE\t3\r\nabsent'])
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "b\nrare\nabsent\n",
+        '\ufeff"B"\t7\r\n\r\n RARE\t3\r\nabsent',
+        "b, 7\n,\nrare,\ncovid19,57",
+        '"b";\nrare;1\nx;',
+    ],
+)
 def test_a_word_list_decides_the_vocabulary(listed, tmp_path, output):
     (corpus := tmp_path / "text").write_text("a b " * 9 + "Rare")
     (words := tmp_path / "words").write_text(listed)
@@ -88,3 +97,9 @@ def test_a_word_list_decides_the_vocabulary(listed, tmp_path, output):
     assert load(output)[0] == ["b", "rare"]
     words.write_text("a\nnew york\n")
     assert "words:2: 'new york' is more than one word" in refusal(*line)
+
+
+def test_an_output_within_the_corpus_folder_is_not_read(tmp_path):
+    (tmp_path / "a.txt").write_text("some words\n" * 200_000)
+    run("prepare", "--corpus", tmp_path, "--output", tmp_path / "z.txt", prefix=limited("-f 20000"))
+    assert (tmp_path / "z.txt").read_text() == (tmp_path / "a.txt").read_text()

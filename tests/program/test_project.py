@@ -5,7 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from harness import ROOT, run, topic_words
+
+from harness import ENVIRONMENT, ROOT, run, topic_words
 
 MODULES = [
     *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
@@ -73,3 +74,35 @@ def test_the_shipped_configs_train(config, corpus, output):
         "utf-8",
     )
     assert "words" in run("info", output).stdout
+
+
+def test_the_tutorial_and_the_readmes_job_run_as_shown(corpus, study_data, tmp_path):
+    (tmp_path / "text").mkdir()
+    shutil.copy(corpus, tmp_path / "text")
+    for name, target in [("data", study_data), ("build", ROOT / "build"), ("corpus.txt", corpus)]:
+        (tmp_path / name).symlink_to(target)
+    steps = [
+        code for page in PAGES for code in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)
+    ]
+    assert len(steps) >= 5
+    script = "\n".join(steps).replace("river", topic_words()[0][0])
+    environment = ENVIRONMENT | {
+        "PATH": f"{ROOT}/build:{ENVIRONMENT['PATH']}",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    }
+    subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=environment, check=True, stdin=subprocess.DEVNULL
+    )
+    assert (tmp_path / "study/report.html").exists()
+
+
+def test_every_command_that_the_manual_shows_has_only_real_options():
+    shown = [
+        line
+        for page in PAGES
+        for line in re.findall(r"^ *wordshard (\w+) (.*--.*)", page.read_text(), re.M)
+    ]
+    assert len(shown) > 10
+    for name, arguments in shown:
+        described = run(name, "--help").stdout
+        assert all(f"  {option} " in described for option in re.findall(r"--[a-z-]+", arguments))

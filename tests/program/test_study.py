@@ -8,6 +8,8 @@ from html.parser import HTMLParser
 import h5py
 import numpy as np
 import pytest
+from scipy import stats
+
 from harness import (
     ENVIRONMENT,
     ROOT,
@@ -20,7 +22,6 @@ from harness import (
     train,
     wait_until,
 )
-from scipy import stats
 from study_report import inference, markup, measures
 
 
@@ -106,9 +107,12 @@ def test_published_vectors_narrow_the_vocabulary_and_equal_models_tie(
 ):
     words, vectors = train("glove", corpus, output)
     with h5py.File(tmp_path / "theirs.h5", "w") as file:
-        file["words"], file["vectors"] = [word.upper() for word in words[:150]], vectors[:150]
-    config = f"[Ours]\nmethod = glove\ndim = 20\nblock-size = 32\n[Theirs]\nvectors = {tmp_path}/theirs.h5"
-    run(*study(config, "--seeds", 1))
+        # As in cased vectors, a rare lower-case form follows the usual one.
+        file["words"] = [word.upper() for word in words[:150]] + words[:150]
+        file["vectors"] = np.vstack([vectors[:150], vectors[50:]])
+    config = "[Ours]\nmethod = glove\ndim = 20\nblock-size = 32\n"
+    config += f"[Theirs]\nvectors = {tmp_path}/theirs.h5"
+    run(*study(config, "--seeds", 1, "--lowercase"))
     assert json.loads((tmp_path / "out/study.json").read_text())["words"] == 150
     ours, theirs = rows(tmp_path / "out/results.csv", dataset="pairs", metric="Spearman")
     assert (ours["value"], ours["used"]) == (theirs["value"], theirs["used"])
@@ -146,15 +150,15 @@ def test_the_papers_configs_run(config, shared, tmp_path):
         "--max-vocab",
         600,
     )
-    assert len(rows(tmp_path / "cells.csv")) == (19 if config.startswith("gerth") else 6)
+    assert len(rows(tmp_path / "cells.csv")) == (21 if config.startswith("gerth") else 6)
 
 
 def test_a_resampled_correlation_is_scipys_on_the_repeated_items():
     rng = np.random.default_rng(1)
     x, y = rng.integers(5, size=40), rng.normal(size=40)
-    entry = {"name": "s", "ratings": x, "cosines": y, "total": 40}
+    entry = {"name": "s", "ratings": x, "cosines": y, "total": 40, "pairs": range(40)}
     scores = {measure.metric: score.values for measure, score in measures.similarity([entry])}
-    for row, counts in enumerate(measures.weights("s", 40)[:5].astype(int)):
+    for row, counts in enumerate(measures.weights("pairs", 40)[:5].astype(int)):
         sample = x.repeat(counts), y.repeat(counts)
         assert scores["Spearman"][row] == pytest.approx(100 * stats.spearmanr(*sample)[0])
         assert scores["Pearson"][row] == pytest.approx(100 * stats.pearsonr(*sample)[0])
@@ -171,10 +175,11 @@ def test_intervals_cover_the_truth_and_equal_models_seldom_differ():
             seeds = rng.normal(0, 0.05, (3, 1))
             return (items + rng.normal(0, 0.5, 100) + seeds) @ counts.T
 
-        found = inference.estimate(model())
+        found = inference.estimate(model(), 100)
         covered += abs(found.value) < found.margin
-        false_wins += inference.difference(model(), model()).p_value < 0.05
+        false_wins += inference.difference(model(), model(), 100).p_value < 0.05
     assert 365 < covered < 395 and 5 < false_wins < 35
+    assert inference.difference(model() + 9, model(), 3).p_value == 1
     assert inference.holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
 
 
@@ -183,7 +188,12 @@ def test_fetch_data_rebuilds_the_sets_from_a_mirror_and_checks_them(shared, tmp_
         line = [ROOT / "tools/fetch-data", folder, "--mirror", mirror, "--only", *only]
         return subprocess.run(line, capture_output=True, text=True)
 
-    assert fetch(tmp_path / "data", shared / "data", "similarity", "analogy").returncode == 0
+    (downloads := tmp_path / "downloads").mkdir()
+    for path in (shared / "data").glob("*/*.txt"):
+        if path.name not in ("EN-MC-28.txt", "EN-SCWS.txt"):
+            (downloads / path.name).symlink_to(path)
+    assert fetch(tmp_path / "first", downloads, "similarity", "analogy").returncode == 0
+    assert fetch(tmp_path / "data", tmp_path / "first", "similarity", "analogy").returncode == 0
     for path in [*(shared / "data/similarity").iterdir(), *(shared / "data/analogy").iterdir()]:
         assert (tmp_path / "data" / path.parent.name / path.name).read_bytes() == path.read_bytes()
 

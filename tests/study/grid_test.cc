@@ -56,6 +56,8 @@ TEST(Grid, PlacesItsFaults) {
   EXPECT_THAT(refusal("[A]\nmethod = cbow\nwindow = 1, x\n"), HasSubstr("s.ini:3: --window takes"));
   EXPECT_THAT(refusal("[A]\nmethod = cbow\nmin-count = 1\n"), HasSubstr("above the first section"));
   EXPECT_THAT(refusal("[A]\nmethod = cbow\nsample = 0,001\n"), HasSubstr("decimal point"));
+  EXPECT_THAT(refusal("[A]\nmethod = cbow\nseed = 1, 2\n"), HasSubstr("takes one number"));
+  EXPECT_EQ(Cells("method = cbow\n[A]\n[B]\nvectors = b.vec\n").size(), 2U);
 }
 
 TEST(PlanRuns, TrainsWoveOnceForAllItsWindowsUnlessItsDimensionIsSplit) {

@@ -87,7 +87,8 @@ def rows(
 ) -> Iterator[str]:
     def row(result: Result, speed: str) -> str:
         cost = f"{result.cost.seconds:.1f} | {speed} | {result.cost.peak_mb:.0f}"
-        return f"| {contest.method} | {result.program} | {cost} | {scores(arguments, result.vectors)} |"
+        quality = scores(arguments, result.vectors)
+        return f"| {contest.method} | {result.program} | {cost} | {quality} |"
 
     peer = run_peer(contest, arguments)
     if peer:

@@ -11,6 +11,7 @@ from scipy import stats
 from study_report.measures import Array
 
 LEVEL = 0.05
+FEWEST_UNITS = 10  # A bootstrap of fewer says nothing.
 
 
 @dataclass(frozen=True)
@@ -34,24 +35,24 @@ class Estimate:
         )
 
 
-def combine(by_sample: Array, models: list[Array]) -> Estimate:
+def combine(by_sample: Array, models: list[Array], units: int) -> Estimate:
     """Adds the variances from items and from seeds, with Satterthwaite's degrees of freedom."""
     resampled = by_sample[1:][np.isfinite(by_sample[1:])]
-    if len(resampled) < 2:
+    if len(resampled) < 2 or units < FEWEST_UNITS:
         return Estimate(float(by_sample[0]), np.nan, 1)
-    parts = [(resampled.var(ddof=1), len(resampled) - 1)]
+    parts = [(resampled.var(ddof=1) * units / (units - 1), min(units, len(resampled)) - 1)]
     parts += [(m[:, 0].var(ddof=1) / len(m), len(m) - 1) for m in models if len(m) > 1]
     variance = sum(part for part, _ in parts)
     freedom = variance**2 / sum(part**2 / count for part, count in parts) if variance > 0 else 1
     return Estimate(float(by_sample[0]), float(np.sqrt(variance)), float(freedom))
 
 
-def estimate(model: Array) -> Estimate:
-    return combine(model.mean(0), [model])
+def estimate(model: Array, units: int) -> Estimate:
+    return combine(model.mean(0), [model], units)
 
 
-def difference(a: Array, b: Array) -> Estimate:
-    return combine(a.mean(0) - b.mean(0), [a, b])
+def difference(a: Array, b: Array, units: int) -> Estimate:
+    return combine(a.mean(0) - b.mean(0), [a, b], units)
 
 
 def holm(p_values: list[float]) -> list[float]:

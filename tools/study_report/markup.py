@@ -14,6 +14,7 @@ LATEX_NAMES = {
     ">": "textgreater",
     "|": "textbar",
     "±": "textpm",
+    "†": "dag",
     "×": "texttimes",
 }
 

@@ -40,6 +40,7 @@ class Score:
     values: Array
     used: int
     total: int
+    units: int  # How many things were resampled.
 
 
 @cache
@@ -77,18 +78,22 @@ def mean_of(scores: list[Score]) -> Score:
     """Over those that are defined."""
     defined = [score.values for score in scores if np.isfinite(score.values[0])]
     values = np.mean(defined, 0) if defined else scores[0].values
-    return Score(values, sum(s.used for s in scores), sum(s.total for s in scores))
+    sizes = np.sum([(score.used, score.total, score.units) for score in scores], 0)
+    return Score(values, *map(int, sizes))
 
 
 def similarity(sets: list[Any]) -> Iterator[tuple[Measure, Score]]:
+    """Sets overlap, so a pair has one weight in all of them."""
+    keys = np.unique(np.array([key for entry in sets for key in entry["pairs"]], np.uint64))
     for metric in ("Spearman", "Pearson") if sets else ():
         scores = []
         for entry in sets:
             x, y = np.array(entry["ratings"], float), np.array(entry["cosines"], float)
-            counts = weights(entry["name"], len(x))
+            places = np.searchsorted(keys, np.array(entry["pairs"], np.uint64))
+            counts, used = weights("pairs", len(keys))[:, places], len(x)
             if metric == "Spearman":
                 x, y = ranks(x, counts), ranks(y, counts)
-            scores.append(Score(100 * pearson(x, y, counts), counts.shape[1], entry["total"]))
+            scores.append(Score(100 * pearson(x, y, counts), used, entry["total"], used))
             yield Measure("similarity", entry["name"], metric), scores[-1]
         yield Measure("similarity", "mean", metric, summary=metric == "Spearman"), mean_of(scores)
 
@@ -100,16 +105,16 @@ def analogy(entry: Any) -> Iterator[tuple[Measure, Score]]:
         _, groups = np.unique(np.array(section["expected"], int), return_inverse=True)
         asked, right = np.bincount(groups), np.bincount(groups, section["right"])
         counts = weights(f"{entry['name']}/{number}", len(asked))
-        sums.append((counts @ right, counts @ asked, section))
+        sums.append((counts @ right, counts @ asked, section["total"], len(asked), section))
 
     def accuracy(parts: list[Any]) -> Score:
-        right, asked = (np.sum([part[i] for part in parts], 0) for i in (0, 1))
-        return Score(100 * ratio(right, asked), int(asked[0]), sum(p[2]["total"] for p in parts))
+        right, asked, total, units = (np.sum([part[i] for part in parts], 0) for i in range(4))
+        return Score(100 * ratio(right, asked), int(asked[0]), int(total), int(units))
 
     for part in sums:
-        yield Measure("analogy", entry["name"], "% right", part[2]["name"]), accuracy([part])
+        yield Measure("analogy", entry["name"], "% right", part[4]["name"]), accuracy([part])
     for name, kinds in (("semantic", [False]), ("syntactic", [True]), ("", [False, True])):
-        if parts := [part for part in sums if bool(part[2]["syntactic"]) in kinds]:
+        if parts := [part for part in sums if bool(part[4]["syntactic"]) in kinds]:
             macro = mean_of([accuracy([part]) for part in parts])
             yield (
                 Measure("analogy", entry["name"], "% right, micro", name, not name),
@@ -133,7 +138,7 @@ def synonyms(sets: list[Any], top: int) -> Iterator[tuple[Measure, Score]]:
             ("average rank, targets with a hit", ratio(means_with_hit, with_hit), False),
             ("average rank, hits only", ratio(differences, hits), pooled),
         ):
-            score = Score(values, int(targets[0]), total)
+            score = Score(values, int(targets[0]), total, int(targets[0]))
             yield Measure("synonyms", name, metric, summary=summary), score
 
     all_sums = []

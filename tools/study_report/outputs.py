@@ -25,11 +25,11 @@ td:last-child, tr:last-child td { white-space: normal; }
 svg { max-width: 100%; height: auto; }
 """
 HOW_TO_READ = """Each score is the mean over seeds ± half of its 95% interval, which allows for the
-seeds and for the choice of test items. A model wins only if a paired test, with Holm's correction,
-puts it ahead of every other beside it. Bold marks the best and those that tie with it. Lower is
-better for average rank. The best of a series is chosen by the first row of the summary, which
-flatters it a little. Costs leave out reading and counting, which the study does once; vectors that
-were published, resumed or cut from a wider WOVe model have none."""
+seeds and for the choice of test items; † marks one seed, and so the items alone. A model wins only
+if a paired test, with Holm's correction, puts it ahead of every other beside it. Bold marks the
+best and those that tie with it. Lower is better for average rank. The best of a series is chosen
+by the first row of the summary, which flatters it a little. Costs leave out reading and counting,
+which the study does once."""
 
 
 def write_csv(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> None:
@@ -54,7 +54,7 @@ def result_rows(study: Study) -> Iterator[Iterable[object]]:
                 *(model.series, model.label, *settings, len(model.cells)),
                 *(measure.task, measure.dataset, measure.part, measure.metric),
                 *(found.value, found.value - found.margin, found.value + found.margin),
-                *(first.used, first.total, *costs),
+                *(first.used, first.total, *costs, model.cost_note),
             )
 
 
@@ -67,7 +67,8 @@ def cell_rows(study: Study) -> Iterator[Iterable[object]]:
 
 
 def comparison_rows(study: Study) -> Iterator[Iterable[object]]:
-    for panel in study.panels():
+    best = [study.best_of_each_series()] if study.windows else []
+    for panel in study.panels() + best:
         for measure in study.measures:
             for test in panel.comparisons(measure):
                 yield (
@@ -82,7 +83,8 @@ def page(study: Study, first: list[Table], plots: Iterable[str], rest: list[Tabl
     facts = study.facts
     title = html.escape(facts["name"])
     about = (
-        f"Trained by wordshard {facts['version']} on {facts['corpus']} ({facts['tokens']:,} tokens). "
+        f"Trained by wordshard {facts['version']} on {facts['corpus']}, "
+        f"with {facts['tokens']:,} tokens. "
         f"All models are scored on the {facts['words']:,} words that they share."
     )
     figures = "".join(f"<figure>{svg[svg.index('<svg') :]}</figure>\n" for svg in plots)
@@ -104,7 +106,7 @@ def write_all(folder: Path) -> None:
     costs = "seconds cpu_seconds peak_bytes".split()
     names = "series model method window dim seeds task dataset part metric".split()
     figures = "value low high used total".split()
-    write_csv(folder / "results.csv", [*names, *figures, *costs], result_rows(study))
+    write_csv(folder / "results.csv", [*names, *figures, *costs, "cost_note"], result_rows(study))
     titles = [measure.title for measure in study.summaries]
     write_csv(folder / "cells.csv", ["model", "seed", "file", *costs, *titles], cell_rows(study))
     names = (

@@ -81,11 +81,12 @@ def against_window(study: Study) -> Any:
 
 
 def against_time(study: Study) -> Any:
-    if not any(model.cost("seconds") > 0 for model in study.models):
+    def place(model: Model, _line: int) -> float:
+        return np.nan if model.cost_note else model.cost("seconds")
+
+    if not any(place(model, 0) > 0 for model in study.models):
         return None
-    return scores_against(
-        study, lambda m, _: m.cost("seconds"), "seconds of training", joined=False
-    )
+    return scores_against(study, place, "seconds of training", joined=False)
 
 
 def analogy_sections(study: Study) -> Any:

@@ -28,14 +28,23 @@ class Model:
         return np.array([scores[measure].values for scores in self.scores])
 
     def estimate(self, measure: Measure) -> Estimate:
-        return estimate(self.samples(measure))
+        return estimate(self.samples(measure), self.scores[0][measure].units)
+
+    def less(self, other: "Model", measure: Measure) -> Estimate:
+        units = self.scores[0][measure].units
+        return difference(self.samples(measure), other.samples(measure), units)
 
     def merit(self, measure: Measure) -> float:
         value = self.samples(measure)[:, 0].mean() * (-1 if measure.lower_is_better else 1)
         return float(value) if np.isfinite(value) else -np.inf
 
+    @property
+    def cost_note(self) -> str:
+        """Why the cost is not that of one whole run of its own, if it is not."""
+        return next((cell["cost_note"] for cell in self.cells if "cost_note" in cell), "")
+
     def cost(self, name: str) -> float:
-        """The mean over the seeds. NaN for vectors that had no whole run of their own."""
+        """The mean over the seeds. NaN for published vectors."""
         values = [cell[name] for cell in self.cells if name in cell]
         return float(np.mean(values)) if values else np.nan
 
@@ -63,8 +72,10 @@ class Panel:
         return sorted(self.models, key=lambda model: -model.merit(measure))
 
     def comparisons(self, measure: Measure) -> list[Comparison]:
-        pairs = list(combinations(self.ranked(measure), 2))
-        gaps = [difference(a.samples(measure), b.samples(measure)) for a, b in pairs]
+        pairs = list(
+            combinations((m for m in self.ranked(measure) if m.merit(measure) > -np.inf), 2)
+        )
+        gaps = [a.less(b, measure) for a, b in pairs]
         adjusted = holm([gap.p_value for gap in gaps])
         return [
             Comparison(*pair, gap, p) for pair, gap, p in zip(pairs, gaps, adjusted, strict=True)

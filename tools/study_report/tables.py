@@ -25,7 +25,7 @@ def with_margin(model: Model, measure: Measure) -> str:
     digits = 0 if measure.metric == "hits" else 2 if measure.lower_is_better else 1
     found = model.estimate(measure)
     margin = f" ± {number(found.margin, digits)}" if np.isfinite(found.margin) else ""
-    return number(found.value, digits) + margin
+    return number(found.value, digits) + margin + ("†" if len(model.cells) == 1 else "")
 
 
 def coverage(model: Model, measure: Measure) -> str:
@@ -85,13 +85,22 @@ def detail_tables(study: Study) -> Iterator[Table]:
 
 
 def cost_table(study: Study) -> Table:
-    table = Table("Cost of training", ["", "Seeds", "Columns", "Seconds", "CPU %", "Peak MB"])
+    table = Table(
+        "Cost of training", ["", "Seeds", "Columns", "Seconds", "CPU %", "Peak MB", "Note"]
+    )
     for model in study.models:
         seconds = model.cost("seconds")
         cpu, peak = 100 * model.cost("cpu_seconds") / seconds, model.cost("peak_bytes") / 1e6
         sizes = [str(len(model.cells)), str(model.cells[0]["columns"])]
         table.rows.append(
-            [model.label, *sizes, number(seconds, 1), number(cpu, 0), number(peak, 0)]
+            [
+                model.label,
+                *sizes,
+                number(seconds, 1),
+                number(cpu, 0),
+                number(peak, 0),
+                model.cost_note,
+            ]
         )
     return table
 

@@ -17,6 +17,7 @@ struct SimilarityResult {
   // For each pair whose words both have vectors.
   std::vector<double> ratings;
   std::vector<double> cosines;
+  std::vector<std::uint64_t> pair_keys;  // The same for the same two words, in any set and order.
   double spearman = 0;
   double pearson = 0;
 };

@@ -1,6 +1,7 @@
 // Trains those of a study's cells that are not finished yet.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -26,9 +27,9 @@ class CellTrainer {
       : job_(job), corpus_(corpus), folder_(folder) {}
 
   // Counts once for each block size, at the widest window that an unfinished run needs.
-  void Count(std::span<const StudyRun> runs) const;
-  // A failure is recorded in the folder, and not thrown.
-  void Train(const StudyRun& run) const;
+  void Count(std::span<const StudyRun> runs);
+  // False after a failure, whose cause is then recorded in the folder.
+  [[nodiscard]] bool Train(const StudyRun& run) const;
 
  private:
   [[nodiscard]] bool Finished(const StudyCell& cell) const;
@@ -37,6 +38,7 @@ class CellTrainer {
   Job& job_;
   Corpus& corpus_;
   const StudyFolder& folder_;
+  std::map<int, std::string> counting_failures_;  // By block size.
 };
 
 }  // namespace wordshard
