@@ -33,9 +33,9 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# Builds the named targets, or everything, in build/.
+# Builds the named targets in build/.
 build() {
   install_packages "${build_packages[@]}"
   [[ -f build/build.ninja || -f build/Makefile ]] || cmake -S . -B build -G Ninja
-  cmake --build build --parallel "$(nproc)" --target "${@:-all}"
+  cmake --build build --parallel "$(nproc)" --target "$@"
 }

@@ -15,6 +15,11 @@ std::string_view Variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+bool MpirunUsesOneNode() {
+  const std::string_view ranks = Variable("OMPI_COMM_WORLD_SIZE");
+  return !ranks.empty() && ranks == Variable("OMPI_COMM_WORLD_LOCAL_SIZE");
+}
+
 void RefuseWrongLaunch() {
   if (StartedByLauncher()) return;
   // PMI_SIZE comes from the launcher of another MPI library, such as MPICH.
@@ -24,8 +29,7 @@ void RefuseWrongLaunch() {
   if (!tasks.empty() && tasks != "1") {
     throw Error(
         "the launcher started {} separate copies that cannot see each other, and each would write "
-        "the "
-        "same files. {}",
+        "the same files. {}",
         tasks, kRemedy);
   }
   // Open MPI aborts inside MPI_Init in any slurm step that has no PMIx.
@@ -43,10 +47,12 @@ bool StartedByLauncher() {
 MpiSession::MpiSession() {
   RefuseWrongLaunch();
   if (!StartedByLauncher()) {
-    // A world of one needs no daemon (which needs ssh) and no search for network hardware.
+    // A world of one needs no daemon, which would need ssh.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
+  }
+  if (!StartedByLauncher() || MpirunUsesOneNode()) {
+    setenv("OMPI_MCA_pml", "ob1", 0);  // Saves a search for network hardware.
   }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);

@@ -1,5 +1,8 @@
 #include "wordshard/eval/similarity.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "wordshard/base/random.h"
 #include "wordshard/eval/correlation.h"
 #include "wordshard/kernels/rows.h"
@@ -17,8 +20,11 @@ SimilarityResult ScoreSimilarity(const Lexicon& lexicon, const SimilaritySet& se
       result.ratings.push_back(pair.score);
       result.pair_keys.push_back(StableHash(Normalize(pair.first, true)) +
                                  StableHash(Normalize(pair.second, true)));
-      result.cosines.push_back(
-          DotRows(vectors.row(0).data(), vectors.row(1).data(), vectors.view().stride()));
+      // Rounding must not decide the ranks of words that are paired with themselves.
+      const bool same = std::ranges::equal(vectors.row(0), vectors.row(1));
+      const float cosine =
+          DotRows(vectors.row(0).data(), vectors.row(1).data(), vectors.view().stride());
+      result.cosines.push_back(same ? std::round(cosine) : cosine);
     } else if ((has_first || lexicon.MissesByCase(pair.first)) &&
                (has_second || lexicon.MissesByCase(pair.second))) {
       ++result.case_misses;

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmark.programs import EPOCHS, WINDOWS, Contest, Result
+from benchmark.programs import EPOCHS, WINDOWS, Contest, Layout, Result
+from benchmark.work import work_of
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 METHODS = ["skipgram", "cbow", "fasttext-skipgram", "fasttext-cbow", "glove", "swivel"]
@@ -35,18 +36,20 @@ def parse_arguments() -> argparse.Namespace:
     add("--data", type=existing_path, required=True, help="holds similarity/ and analogy/")
     add("--fasttext", type=existing_path, help="fastText's program, built for this CPU")
     add("--glove", type=existing_path, help="the folder of GloVe's four programs")
+    add("--psgnscc", type=existing_path, help="pSGNScc's program, a second peer for skip-gram")
     add("--build", type=existing_path, default=BUILD, help="our build folder")
     add("--methods", nargs="+", choices=METHODS, default=METHODS)
     add("--threads", type=int, default=2)
     add("--mpirun", nargs="*", choices=METHODS, default=METHODS[:2], help="also run these as ranks")
     add("--one-thread", action="store_true", help="also run ours on one thread")
+    add("--avx2", action="store_true", help="also run ours with AVX2 forced")
+    add("--repeats", type=int, default=1, help="run ours this often, and show the median run")
     add("--no-peers", action="store_true")
     add("--short", action="store_true", help="one epoch on the first 20 MB")
     add("--dim", type=int, default=300)
     add("--negative", type=int, default=5)
     add("--window", type=int)
     add("--epochs", type=int)
-    add("--instruction-set", default="auto", help="ours; avx2 forces that")
     return parser.parse_args()
 
 
@@ -63,46 +66,58 @@ def scores(arguments: argparse.Namespace, vectors: Path) -> str:
     return f"{100 * sim10:.1f} | {100 * (report['analogy'][0]['accuracy'] or 0):.1f}"
 
 
-def run_peer(contest: Contest, arguments: argparse.Namespace) -> Result | None:
-    if arguments.no_peers:
-        return None
+def run_peers(contest: Contest, arguments: argparse.Namespace) -> Iterator[Result]:
     if contest.method in ("skipgram", "cbow"):
-        return contest.gensim()
+        yield contest.gensim()
+    if contest.method == "skipgram" and arguments.psgnscc:
+        yield contest.psgnscc(arguments.psgnscc)
     if contest.method.startswith("fasttext") and arguments.fasttext:
-        return contest.fasttext(arguments.fasttext)
+        yield contest.fasttext(arguments.fasttext)
     if contest.method == "glove" and arguments.glove:
-        return contest.glove(arguments.glove)
-    return None
+        yield contest.glove(arguments.glove)
 
 
-def share_of_product_rate(contest: Contest, limits: dict[str, float]) -> str:
-    """Swivel has no peer to run. A cell costs three products of 2 x dim operations."""
-    last = json.loads(contest.log.read_text().splitlines()[-1])
-    gflops = last["cells_per_second"] * 6 * contest.dim / 1e9
-    return f"{gflops / limits['float32_gflops']:.2f}× the float32 rate"
+def layouts(contest: Contest, arguments: argparse.Namespace) -> Iterator[Layout]:
+    yield Layout(1, contest.threads)
+    if contest.method in arguments.mpirun:
+        yield Layout(contest.threads, 1)
+    if arguments.one_thread:
+        yield Layout(1, 1)
+    if arguments.avx2:
+        yield Layout(1, contest.threads, "avx2")
+
+
+def shares_of_limits(contest: Contest, ours: Result, limits: dict[str, float]) -> str:
+    work = work_of(contest, ours.vectors)
+    arithmetic = ours.training_rate * work.operations / 1e9 / limits["float32_gflops"]
+    traffic = ours.training_rate * work.row_bytes / 1e9 / limits["memory_gbps"]
+    return f"{arithmetic:.0%} | {traffic:.0%}"
 
 
 def rows(
     contest: Contest, arguments: argparse.Namespace, limits: dict[str, float]
 ) -> Iterator[str]:
-    def row(result: Result, speed: str) -> str:
-        cost = f"{result.cost.seconds:.1f} | {speed} | {result.cost.peak_mb:.0f}"
-        quality = scores(arguments, result.vectors)
-        return f"| {contest.method} | {result.program} | {cost} | {quality} |"
+    peers: list[Result] = []
 
-    peer = run_peer(contest, arguments)
-    if peer:
-        yield row(peer, "1×")
-    layouts = [(1, contest.threads)]
-    layouts += [(contest.threads, 1)] if contest.method in arguments.mpirun else []
-    layouts += [(1, 1)] if arguments.one_thread else []
-    for ranks, threads in layouts:
-        program = arguments.build / "wordshard"
-        ours = contest.wordshard(program, ranks, threads, arguments.instruction_set)
-        if contest.method == "swivel":
-            yield row(ours, share_of_product_rate(contest, limits))
-        else:
-            yield row(ours, f"{peer.cost.seconds / ours.cost.seconds:.1f}×" if peer else "")
+    def row(result: Result, shares: str) -> str:
+        seconds = result.cost.seconds
+        speed = ", ".join(f"{peer.cost.seconds / seconds:.1f}×" for peer in peers)
+        cost = f"{seconds:.1f} | {speed} | {result.cost.peak_mb:.0f}"
+        quality = scores(arguments, result.vectors)
+        return f"| {contest.method} | {result.program} | {cost} | {quality} | {shares} |"
+
+    for peer in [] if arguments.no_peers else run_peers(contest, arguments):
+        yield row(peer, " | ")
+        peers.append(peer)
+    # Layouts take turns, so that a slow spell of the machine falls on all alike.
+    runs: dict[Layout, list[tuple[float, str]]] = {}
+    for _ in range(arguments.repeats):
+        for layout in layouts(contest, arguments):
+            ours = contest.wordshard(arguments.build / "wordshard", layout)
+            line = row(ours, shares_of_limits(contest, ours, limits))
+            runs.setdefault(layout, []).append((ours.cost.seconds, line))
+    for timed_lines in runs.values():
+        yield sorted(timed_lines)[len(timed_lines) // 2][1]
 
 
 def unpack(source: Path, corpus: Path, short: bool) -> None:
@@ -120,8 +135,8 @@ def main() -> None:
     print(
         f"On {arguments.threads} threads: {limits['float32_gflops']:.0f} GFLOP/s in float32 "
         f"products, and {limits['memory_gbps']:.0f} GB/s of rows read and written back.\n\n"
-        "| Method | Program | Seconds | Speed | Peak MB | sim10 | Analogies |\n"
-        "|---|---|--:|--:|--:|--:|--:|",
+        "| Method | Program | Seconds | Speed | Peak MB | sim10 | Analogies | Arithmetic | Rows |\n"
+        "|---|---|--:|--:|--:|--:|--:|--:|--:|",
         flush=True,
     )
     with tempfile.TemporaryDirectory(prefix="wordshard-bench-") as name:

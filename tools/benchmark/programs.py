@@ -20,6 +20,20 @@ class Result:
     program: str
     cost: Cost
     vectors: Path
+    training_rate: float = 0  # Words or cells a second. Ours only.
+
+
+@dataclass(frozen=True)
+class Layout:
+    ranks: int
+    threads: int
+    instruction_set: str = "auto"
+
+    @property
+    def name(self) -> str:
+        if self.instruction_set != "auto":
+            return f"{self.instruction_set.upper()} forced"
+        return f"mpirun -np {self.ranks}" if self.ranks > 1 else f"--threads {self.threads}"
 
 
 @dataclass(frozen=True)
@@ -33,14 +47,10 @@ class Contest:
     negative: int
     epochs: int
 
-    @property
-    def log(self) -> Path:
-        return self.folder / "log.jsonl"
-
-    def wordshard(self, program: Path, ranks: int, threads: int, instruction_set: str) -> Result:
-        output = self.folder / "wordshard.h5"
+    def wordshard(self, program: Path, layout: Layout) -> Result:
+        output, log = self.folder / "wordshard.h5", self.folder / "log.jsonl"
         output.unlink(missing_ok=True)
-        self.log.unlink(missing_ok=True)
+        log.unlink(missing_ok=True)
         options: dict[str, object] = {
             "method": self.method,
             "corpus": self.corpus,
@@ -49,9 +59,9 @@ class Contest:
             "window": self.window,
             "epochs": self.epochs,
             "min-count": MIN_COUNT,
-            "threads": threads,
-            "instruction-set": instruction_set,
-            "log": self.log,
+            "threads": layout.threads,
+            "instruction-set": layout.instruction_set,
+            "log": log,
         }
         if self.method == "glove":
             options["x-max"] = X_MAX
@@ -59,21 +69,25 @@ class Contest:
             options["fewest-steps"] = 1  # Repeats, on a small vocabulary, would not be counted.
         else:
             options |= {"negative": self.negative, "sample": SAMPLE}
-        launcher = ["mpirun", "-np", ranks] if ranks > 1 else []
+        launcher = ["mpirun", "-np", layout.ranks] if layout.ranks > 1 else []
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
         command = [*launcher, program, "train", *flags("--", options)]
-        name = f"mpirun -np {ranks}" if ranks > 1 else f"--threads {threads}"
         cost = measure(command, os.environ | as_root, self.folder)
-        return Result(f"wordshard, {name}", cost, output)
+        last = json.loads(log.read_text().splitlines()[-1])
+        rate = last["cells_per_second" if self.method in EPOCHS else "words_per_second"]
+        return Result(f"wordshard, {layout.name}", cost, output, rate)
 
-    def gensim(self) -> Result:
-        # gensim gives each thread whole lines, and cuts long ones short.
+    def short_lines(self) -> Path:
+        """gensim and pSGNScc give each thread whole lines, and cut long ones short."""
         lines = self.folder / "lines.txt"
         with self.corpus.open() as text, lines.open("w") as cut:
             for words in map(str.split, text):
                 cut.writelines(
                     " ".join(words[i : i + 1000]) + "\n" for i in range(0, len(words), 1000)
                 )
+        return lines
+
+    def gensim(self) -> Result:
         skipgram = self.method == "skipgram"
         keywords = {
             "sg": int(skipgram),
@@ -88,8 +102,25 @@ class Contest:
         }
         output = self.folder / "gensim.bin"
         script = Path(__file__).with_name("gensim_word2vec.py")
-        command = [sys.executable, script, lines, output, json.dumps(keywords)]
+        command = [sys.executable, script, self.short_lines(), output, json.dumps(keywords)]
         return Result("gensim", self.run_peer(command), output)
+
+    def psgnscc(self, program: Path) -> Result:
+        output = self.folder / "psgnscc.bin"
+        options: dict[str, object] = {
+            "train": self.short_lines(),
+            "output": output,
+            "binary": 1,
+            "size": self.dim,
+            "window": self.window,
+            "batch-size": 2 * self.window + 1,
+            "negative": self.negative,
+            "iter": self.epochs,
+            "min-count": MIN_COUNT,
+            "sample": SAMPLE,
+            "threads": self.threads,
+        }
+        return Result("pSGNScc", self.run_peer([program, *flags("-", options)]), output)
 
     def fasttext(self, program: Path) -> Result:
         options: dict[str, object] = {

@@ -125,7 +125,7 @@ class Study:
         """Empty unless some series varies its window."""
         by_series = [{m.settings.get("window") for m in ms} - {None} for ms in self.series.values()]
         varied = any(len(windows) > 1 for windows in by_series)
-        return sorted(set().union(*by_series)) if varied else []
+        return sorted({w for windows in by_series for w in windows if w}) if varied else []
 
     def panels(self) -> list[Panel]:
         """One for each window, if that varies. Published vectors stand in all."""
