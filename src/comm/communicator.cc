@@ -1,10 +1,12 @@
 #include "wordshard/comm/communicator.h"
 
+#include <mpi.h>
+
 #include <algorithm>
+#include <exception>
 #include <thread>
 #include <type_traits>
 
-#include "comm/handle.h"
 #include "wordshard/base/units.h"
 
 namespace wordshard {
@@ -35,6 +37,18 @@ MPI_Op OperationOf(Reduction reduction) {
 }
 
 }  // namespace
+
+struct Communicator::Handle {
+  explicit Handle(MPI_Comm owned) : comm(owned) {}
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    // Freeing is collective. A rank that is failing alone would wait for the others for ever.
+    if (comm != MPI_COMM_WORLD && std::uncaught_exceptions() == 0) MPI_Comm_free(&comm);
+  }
+
+  MPI_Comm comm;
+};
 
 Traffic TrafficSoFar() { return traffic; }
 

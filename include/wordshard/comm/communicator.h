@@ -102,7 +102,6 @@ class Communicator {
   [[nodiscard]] Pending Receive(std::span<std::byte> bytes, int from, int tag = 0) const;
 
  private:
-  friend class SharedMemory;
   struct Handle;
   explicit Communicator(std::shared_ptr<const Handle> handle);
   void Allgather(std::span<const std::byte> mine, std::span<std::byte> all) const;

@@ -2,20 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 
 #include "wordshard/base/matrix.h"
 #include "wordshard/comm/communicator.h"
 
 namespace wordshard {
 
-// A matrix of zeros. Making and destroying it are collective over `ranks`, which must be on one
-// node. A lone rank gets ordinary memory.
+// A matrix of zeros. Making it is collective over `ranks`, which must be on one node.
+// A lone rank gets ordinary memory.
 class SharedMemory {
  public:
   SharedMemory(const Communicator& ranks, std::size_t rows, std::size_t columns);
-  SharedMemory(SharedMemory&&) noexcept;
-  ~SharedMemory();
 
   [[nodiscard]] MatrixView view() const { return view_; }
 
@@ -23,9 +20,7 @@ class SharedMemory {
   [[nodiscard]] static std::uint64_t AvailableBytes();
 
  private:
-  struct Window;
-  std::unique_ptr<Window> window_;
-  Matrix unshared_;
+  Matrix addresses_;  // The shared file is mapped over these, and goes with them.
   MatrixView view_;
 };
 
