@@ -1,5 +1,6 @@
 #include "wordshard/base/config_file.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <cerrno>
@@ -40,8 +41,13 @@ std::vector<ConfigSection> ReadConfigFile(const std::string& path) {
   if (std::filesystem::is_directory(path)) errno = EISDIR;
   if (!file || std::filesystem::is_directory(path)) throw SystemError("read", path);
   std::vector<ConfigSection> sections = {{{path}}};
+  std::string whole(std::istreambuf_iterator<char>(file), {});
+  boost::replace_all(whole, "\r\n", "\n");
+  boost::replace_all(whole, "\r", "\n");
+  boost::replace_all(whole, "\u00A0", " ");  // Text pasted from the web has no-break spaces.
+  std::istringstream lines(whole);
   std::string text;
-  for (std::uint64_t number = 1; std::getline(file, text); ++number) {
+  for (std::uint64_t number = 1; std::getline(lines, text); ++number) {
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
     ConfigEntry entry{path, number};
     if (text.find('\0') != std::string::npos) throw entry.Fault("this is not UTF-8 text");

@@ -148,6 +148,7 @@ SimilaritySet ParseSimilaritySet(std::string_view text, const std::string& path,
       score_column > 0 ? score_column - 1 : FindScoreColumn(columns, rows, path);
 
   SimilaritySet set{SetName(path)};
+  bool below_header = false;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::string first(Field(rows[i], words[0]));
     const std::string second(Field(rows[i], words[1]));
@@ -155,7 +156,9 @@ SimilaritySet ParseSimilaritySet(std::string_view text, const std::string& path,
     if (value && !first.empty() && !second.empty()) {
       if (set.pairs.empty()) NoteHeading(std::span(rows).first(i), path, notes);
       set.pairs.push_back({first, second, *value});
-    } else if (!set.pairs.empty()) {
+    } else if (set.pairs.empty() && NamesAScore(Field(rows[i], score))) {
+      below_header = true;
+    } else if (below_header || !set.pairs.empty()) {
       throw InputError(
           {.file = path,
            .line = rows[i].line,

@@ -1,6 +1,7 @@
 #include "wordshard/eval/table_file.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "wordshard/base/strings.h"
@@ -67,28 +68,26 @@ std::vector<TableRow> SplitWith(std::string_view text, char separator) {
   return rows;
 }
 
-// Text pasted from the web has these where it shows spaces.
-std::string WithPlainSpaces(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\u00A0";
-  std::string plain;
-  for (std::size_t found = 0; (found = text.find(kNoBreakSpace)) != std::string_view::npos;) {
-    plain.append(text.substr(0, found)) += ' ';
-    text.remove_prefix(found + kNoBreakSpace.size());
-  }
-  return plain.append(text);
+// As when "tiger, cat, 7" is split at its spaces.
+bool LeavesASeparator(const TableRow& row) {
+  const std::string_view second = row.fields.size() > 1 ? std::string_view(row.fields[1]) : "";
+  return second.ends_with(',') || second.ends_with(';') || second.ends_with('|');
 }
 
 }  // namespace
 
 std::vector<TableRow> SplitTable(std::string_view text,
                                  const std::function<bool(const TableRow&)>& is_data) {
-  const std::string plain = WithPlainSpaces(text);
+  // Text pasted from the web has no-break spaces.
+  const std::string plain = boost::replace_all_copy(std::string(text), "\u00A0", " ");
   std::vector<TableRow> best;
   std::ptrdiff_t most = -1;
   for (const char separator : {'\t', ';', ',', '|', kAnySpace}) {
     if (separator != kAnySpace && plain.find(separator) == std::string::npos) continue;
     std::vector<TableRow> rows = SplitWith(plain, separator);
-    if (const std::ptrdiff_t count = std::ranges::count_if(rows, is_data); count > most) {
+    const std::ptrdiff_t count = std::ranges::count_if(
+        rows, [&](const TableRow& row) { return is_data(row) && !LeavesASeparator(row); });
+    if (count > most) {
       most = count;
       best = std::move(rows);
     }

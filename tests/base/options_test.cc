@@ -86,6 +86,7 @@ TEST(Options, ReadAConfigFileAsPeopleTypeItButLetTheCommandLineWin) {
   EXPECT_TRUE(example.lowercase);
   EXPECT_THAT(example.corpus, ElementsAre("my text", "more"));
   EXPECT_THAT(Example({"--config", path, "--corpus", "x"}).corpus, ElementsAre("x"));
+  EXPECT_EQ(Example({"--config", folder.Write("b.ini", "# note\rdim =\u00A08\r")}).dim, 8);
 }
 
 TEST(Options, PlaceAConfigFilesFaults) {

@@ -29,6 +29,8 @@ TEST(SimilaritySets, GiveTheCleanFilesPairsHoweverTheyAreSaved) {
            "\xEF\xBB\xBFMy ratings;;\r\n;;\r\nWord 1;Word "
            "2;Mean\r\ntiger;cat;7,5\r\nnan;1990;2\r\n;;\r\nsun;moon;4,25\r\n",
            "\"tiger\", \"cat\", \"7,5\"\n\"nan\", \"1990\", 2\n sun , moon , 4.25\n",
+           "Word 1, Word 2, Mean\ntiger, cat, 7.5\nnan, 1990, 2\nsun, moon, 4.25\n",
+           "Word 1 | Word 2 | Mean\ntiger | cat | 7.5\nnan | 1990 | 2\nsun | moon | 4.25\n",
            ",w1,w2,sim\n0,tiger,cat,7.5\n1,nan,1990,2\n2,sun,moon,4.25\n",
            "id,w1,w2,sim\n1,tiger,cat,7.5\n2,nan,1990,2\n3,sun,moon,4.25\n",
            "a\tb\tpos\tsd\tscore\ntiger\tcat\tN\t1\t7.5\nnan\t1990\tN\t3\t2\nsun\tmoon\tN\t1\t4."
@@ -55,6 +57,7 @@ TEST(SimilaritySets, PassOverNoRowInSilence) {
               HasSubstr("set.csv:2: 'sun moon high'"));
   EXPECT_THAT(Refusal("cat,dog,1\nup,down,2\n\nsun,,3\n"), HasSubstr("set.csv:4:"));
   EXPECT_THAT(Refusal("cat dog 1\nup down 2\nnew york city 3\n"), HasSubstr("set.csv:3:"));
+  EXPECT_THAT(Refusal("a,b,score\ncat,dog,n/a\nup,down,2\n"), HasSubstr("set.csv:2:"));
   EXPECT_THAT(Load("cat dog high\nup down 2\n").notes,
               ElementsAre(HasSubstr("set.csv:1: taken for a title")));
   EXPECT_THAT(Refusal(""), HasSubstr("no rows"));
