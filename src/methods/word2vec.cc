@@ -16,7 +16,8 @@ constexpr std::size_t kOutputs = 1;
 // A CBOW input takes the whole window's gradient, so it overshoots far sooner than its share of the
 // curvature suggests.
 constexpr float kInputStiffnessInCbow = 12;
-constexpr float kInputStiffnessInSkipGram = 1.5;
+constexpr float kInputStiffnessInSkipGram = 3;  // At 1.5, 32 replicas oscillate.
+// Any stiffer, and the inputs take up a direction common to all words, which blurs their cosines.
 constexpr float kOutputStiffness = 1;
 // Limits on the means of frequent words that a worker keeps to itself.
 constexpr double kHeldShareOfRowUses = 0.7;
