@@ -36,7 +36,7 @@ HWY_INLINE float Total(Vec value) { return hn::GetLane(hn::SumOfLanes(kFloats, v
 // it last, and the store would wait. The builtin gives a plain one in a portable x86 build.
 HWY_INLINE void PrefetchLine(const float* line) {
 #if HWY_ARCH_X86_64
-  asm volatile("prefetchw %a0" : : "p"(line));
+  asm volatile("prefetchw %0" : : "m"(*line));
 #else
   __builtin_prefetch(line, 1);
 #endif
