@@ -149,6 +149,7 @@ class StudyCommand : public Command {
                            [&](const StudyCell& cell) { return scorer.Describe(cell); });
     // Without their folders, so that a report can be shared.
     std::vector<std::string> names;
+    names.reserve(corpus_paths_.size());
     for (const std::string& path : corpus_paths_) {
       names.push_back(fs::path(path.substr(0, path.find_last_not_of('/') + 1)).filename());
     }

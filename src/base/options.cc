@@ -23,7 +23,7 @@ std::optional<Number> ParseInRange(const std::string& text, Range<Number> range)
 }
 
 std::string Synopsis(const Option& option) {
-  const std::string value = option.placeholder + (option.kind == Option::Kind::kList ? "..." : "");
+  std::string value = option.placeholder + (option.kind == Option::Kind::kList ? "..." : "");
   if (option.positional) return value;
   return "--" + option.name + (value.empty() ? "" : " ") + value;
 }
@@ -120,8 +120,8 @@ void OptionSet::operator()(const char* name, std::vector<std::string>& field,
        [&field] { return Join(field, "\n"); }});
 }
 
-void OptionSet::AddChoice(const char* name, std::vector<std::string> choices, const char* help,
-                          const std::function<std::size_t()>& get,
+void OptionSet::AddChoice(const char* name, const std::vector<std::string>& choices,
+                          const char* help, const std::function<std::size_t()>& get,
                           const std::function<void(std::size_t)>& set) {
   const auto chosen = [=] { return get() < choices.size() ? choices[get()] : std::string(); };
   const auto choose = [=](const std::string& text) {

@@ -86,8 +86,8 @@ void ReadGloveRecords(const std::string& path, std::size_t words,
        bytes = source.Read(buffer)) {
     for (const auto& [row, column, value] : std::span(records).first(bytes / sizeof(GloveRecord))) {
       ++number;
-      if (std::min(row, column) < 1 || std::cmp_greater(std::max(row, column), words) ||
-          !(value > 0 && value < 0x1p63 / kCountUnit)) {
+      const bool fits = value > 0 && value < 0x1p63 / kCountUnit;
+      if (std::min(row, column) < 1 || std::cmp_greater(std::max(row, column), words) || !fits) {
         fail(fmt::format("record {} is ({}, {}, {}), which is no count for {} words", number, row,
                          column, value, words),
              "Give the vocabulary file that it was counted with.");

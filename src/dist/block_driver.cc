@@ -200,6 +200,7 @@ class BlockDriver {
     ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns) {
       std::vector<Matrix> results;
       std::vector<MatrixView> views;
+      views.reserve(method_.outputs.size());
       for (const WordMatrix& result : method_.outputs) {
         views.push_back(results.emplace_back(rows[0].rows(), result.columns).view());
       }

@@ -115,6 +115,7 @@ std::size_t FindScoreColumn(const Columns& columns, std::span<const TableRow> ro
   if (named.size() == 1) return named[0];
   if (named.empty() && columns.FirstSummarisesTheRest(candidates)) return candidates[0];
   std::vector<std::string> numbers;
+  numbers.reserve(candidates.size());
   for (const std::size_t column : candidates) numbers.push_back(std::to_string(column + 1));
   throw InputError({.file = path,
                     .cause = "the score could be in any of columns " + Join(numbers, ", "),

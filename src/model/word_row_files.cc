@@ -202,7 +202,7 @@ Model ReadWordRows(ByteReader& reader) {
   const std::size_t count = rows.vocabulary().size();
   // GloVe's header does not count the <unk> row that it adds.
   if (header && count != header->words &&
-      !(count == header->words + 1 && rows.vocabulary().Find("<unk>") == header->words)) {
+      (count != header->words + 1 || rows.vocabulary().Find("<unk>") != header->words)) {
     throw reader.Fault(lines.number(), fmt::format("the header claims {} words, but there are {}",
                                                    header->words, count));
   }

@@ -114,12 +114,12 @@ std::string WithLinksAsText(std::string_view rest, const WikiSite& site) {
   std::string out;
   std::vector<std::size_t> open;
   while (CopyUpTo("[]", rest, out)) {
+    const bool caption_ends_in_external_link =
+        rest.starts_with("]]]") && !rest.starts_with("]]]]") && open.size() == 1;
     if (Take("[[", rest)) {
       if (open.size() == kDeepest) open.erase(open.begin());
       open.push_back(out.size());
-    } else if (rest.starts_with("]]]") && !rest.starts_with("]]]]") && open.size() == 1) {
-      MoveOne(rest, out);  // A caption that ends in an external link.
-    } else if (!Take("]]", rest)) {
+    } else if (caption_ends_in_external_link || !Take("]]", rest)) {
       MoveOne(rest, out);
     } else if (!open.empty()) {
       const std::string label(LabelOf(std::string_view(out).substr(open.back()), site));

@@ -57,9 +57,10 @@ class OptionSet {
                   const char* help);
   // `choices` names the values 0, 1, ... of an enumeration, or of an index into a table.
   template <class Enum>
-  void Choice(const char* name, Enum& field, std::vector<std::string> choices, const char* help) {
+  void Choice(const char* name, Enum& field, const std::vector<std::string>& choices,
+              const char* help) {
     AddChoice(
-        name, std::move(choices), help, [&field] { return static_cast<std::size_t>(field); },
+        name, choices, help, [&field] { return static_cast<std::size_t>(field); },
         [&field](std::size_t index) { field = static_cast<Enum>(index); });
   }
 
@@ -81,7 +82,7 @@ class OptionSet {
 
  private:
   void Add(Option option);
-  void AddChoice(const char* name, std::vector<std::string> choices, const char* help,
+  void AddChoice(const char* name, const std::vector<std::string>& choices, const char* help,
                  const std::function<std::size_t()>& get,
                  const std::function<void(std::size_t)>& set);
   Option& Find(const std::string& typed);
