@@ -12,7 +12,7 @@ constexpr std::size_t kPartnerSamples = 512;
 constexpr std::uint64_t kRoundsPerEstimate = 4;
 constexpr std::size_t kRowsPerTask = 256;
 // Lanes take rows in groups, so that each has its part of every round.
-constexpr std::uint32_t kGroupRows = StreamSchedule::kLongestPeriod;
+constexpr std::uint32_t kGroupRows = 128;
 constexpr int kChangesTag = 1;
 constexpr int kMergedTag = 2;
 
@@ -42,7 +42,7 @@ ReplicaMerger::ReplicaMerger(Communicator replicas, MergeLane lane, int threads,
       threads_(threads),
       width_(matrices[0].rows.stride()),
       record_size_(kCurvatureSize + width_),
-      rows_by_turn_(2 * StreamSchedule::kLongestPeriod),
+      rows_by_turn_(2 * schedule.LongestPeriod(replicas_.size())),
       received_(replicas_.size()),
       sums_(threads, width_) {
   // One thread of each rank samples, and should renew the sample between estimates.
@@ -63,15 +63,17 @@ ReplicaMerger::ReplicaMerger(Communicator replicas, MergeLane lane, int threads,
       if (static_cast<int>(row / kGroupRows) % lane.count != lane.index) continue;
       std::ranges::copy(rows.row(row), Base({p, row}));
       const std::uint32_t period = schedule.MergePeriod(parameters[p].uses[row], replicas_.size());
-      rows_by_turn_[period + row % period].push_back({p, row});
+      rows_by_turn_[period + PlaceInLane(row) % period].push_back({p, row});
     }
   }
 }
 
+std::size_t ReplicaMerger::PlaceInLane(std::uint32_t row) const {
+  return row / kGroupRows / lane_.count * kGroupRows + row % kGroupRows;
+}
+
 float* ReplicaMerger::Base(RowName name) {
-  const std::size_t place =
-      name.row / kGroupRows / lane_.count * kGroupRows + name.row % kGroupRows;
-  return tracked_[name.parameter].base.row(place).data();
+  return tracked_[name.parameter].base.row(PlaceInLane(name.row)).data();
 }
 
 Interval ReplicaMerger::ShareOf(int replica) const {
@@ -85,7 +87,7 @@ std::span<Bfloat16> ReplicaMerger::Records(std::vector<Bfloat16>& buffer, Interv
 
 void ReplicaMerger::Start(std::uint64_t round) {
   due_.clear();
-  for (std::uint32_t period = 1; period <= StreamSchedule::kLongestPeriod; period *= 2) {
+  for (std::uint32_t period = 1; period < rows_by_turn_.size(); period *= 2) {
     std::ranges::copy(rows_by_turn_[period + round % period], std::back_inserter(due_));
   }
   SendDueRows();

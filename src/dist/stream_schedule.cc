@@ -13,6 +13,8 @@ constexpr std::uint64_t kLongestRound = 1 << 20;  // Tokens.
 // far less for each token.
 constexpr double kUsesBetweenMerges = 128;
 constexpr double kShortRound = 1 << 16;
+constexpr double kLongestPeriod =
+    4096;  // Rounds. Each of its turns is an exchange at a checkpoint.
 
 }  // namespace
 
@@ -37,7 +39,9 @@ std::uint32_t StreamSchedule::MergePeriod(double uses_per_epoch, int replicas) c
   const double allowed =
       scale * kUsesBetweenMerges * std::max(1.0, tokens_per_round() / kShortRound);
   const double period = allowed * static_cast<double>(rounds_) / std::max(uses_per_epoch, 1.0);
-  return std::bit_floor(static_cast<std::uint32_t>(std::clamp(period, 1.0, 1.0 * kLongestPeriod)));
+  const double merges_per_epoch = replicas > 2 ? 2 : 1;  // For the rarest rows.
+  const double longest = std::min(static_cast<double>(rounds_) / merges_per_epoch, kLongestPeriod);
+  return std::bit_floor(static_cast<std::uint32_t>(std::clamp(period, 1.0, longest)));
 }
 
 }  // namespace wordshard

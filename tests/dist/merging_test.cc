@@ -55,6 +55,8 @@ TEST(StreamSchedule, MergesFrequentRowsOftenAndALargerCorpusNoLess) {
   EXPECT_EQ(small.MergePeriod(3000, 8), 8U);
   EXPECT_EQ(small.MergePeriod(0, 8), 128U);
   const StreamSchedule large(16'000'000'000);
+  EXPECT_EQ(small.LongestPeriod(2), 256U);
+  EXPECT_LT(large.rounds() / large.MergePeriod(5, 8), 5U);  // A rare row is still seldom sent.
   EXPECT_GE(large.rounds() / large.MergePeriod(3000 * 1000, 8), small.rounds() / 8);
 }
 

@@ -50,6 +50,7 @@ class ReplicaMerger {
     std::uint32_t row;
   };
 
+  [[nodiscard]] std::size_t PlaceInLane(std::uint32_t row) const;
   [[nodiscard]] float* Base(RowName name);
   [[nodiscard]] Interval ShareOf(int replica) const;
   [[nodiscard]] std::span<Bfloat16> Records(std::vector<Bfloat16>& buffer, Interval rows) const;

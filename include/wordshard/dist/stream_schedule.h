@@ -13,7 +13,6 @@ namespace wordshard {
 class StreamSchedule {
  public:
   static constexpr std::uint64_t kRunTokens = 1024;
-  static constexpr std::uint32_t kLongestPeriod = 128;
 
   explicit StreamSchedule(std::uint64_t corpus_tokens);
 
@@ -25,6 +24,7 @@ class StreamSchedule {
   [[nodiscard]] std::vector<Interval> Runs(std::uint64_t round, Interval share) const;
   // Every how many rounds to merge a row that is used so often in an epoch: a power of two.
   [[nodiscard]] std::uint32_t MergePeriod(double uses_per_epoch, int replicas) const;
+  [[nodiscard]] std::uint32_t LongestPeriod(int replicas) const { return MergePeriod(0, replicas); }
 
  private:
   std::uint64_t tokens_;
