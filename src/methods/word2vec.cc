@@ -13,10 +13,6 @@ namespace {
 constexpr std::size_t kInputs = 0;
 constexpr std::size_t kOutputs = 1;
 
-// A CBOW input takes the whole window's gradient, so it overshoots far sooner than its share of the
-// curvature suggests.
-constexpr float kInputStiffnessInCbow = 12;
-constexpr float kInputStiffnessInSkipGram = 3;  // At 1.5, 32 replicas oscillate.
 // Any stiffer, and the inputs take up a direction common to all words, which blurs their cosines.
 constexpr float kOutputStiffness = 1;
 // Limits on the means of frequent words that a worker keeps to itself.
@@ -43,6 +39,14 @@ class Worker : public StreamWorker {
   WindowTrainer trainer_;
 };
 
+float InputStiffness(Word2VecVariant variant) {
+  // A CBOW input takes the whole window's gradient, so it overshoots far sooner than its share of
+  // the curvature suggests.
+  if (variant.cbow) return 12;
+  // At 1.5, 32 replicas of word2vec oscillate. At 3, fastText loses on similarity.
+  return variant.subwords ? 2 : 3;
+}
+
 NgramRule RuleOf(Word2VecVariant variant, const NgramOptions& options) {
   if (!variant.subwords) return {};
   if (options.min_ngram > options.max_ngram) {
@@ -63,7 +67,7 @@ class Word2Vec : public StreamMethod {
         planner_(corpus.occurrences, InputRows(vocabulary_, buckets_), options.common.window,
                  options.prediction, variant.subwords ? 0.5 : 0.75),
         parameters_{{"inputs", planner_.InputUses(vocabulary_.size() + buckets_.buckets.size()),
-                     variant.cbow ? kInputStiffnessInCbow : kInputStiffnessInSkipGram},
+                     InputStiffness(variant)},
                     {"outputs", planner_.OutputUses(), kOutputStiffness}} {}
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }
