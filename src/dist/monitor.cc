@@ -72,7 +72,11 @@ void Monitor::Report(std::uint64_t end, const Tally& tally,
 void Monitor::Absorb() {
   if (!std::exchange(unabsorbed_, false)) return;
   summing_.Wait();
-  if (!std::isfinite(sums_[kLoss])) throw AgreedError("{}", Divergence());
+  // A run can blow up, and be of no use, well short of overflow. Sound losses are below 100.
+  constexpr double kWildMeanLoss = 1e6;
+  if (!std::isfinite(sums_[kLoss]) || sums_[kLoss] > kWildMeanLoss * sums_[kTerms]) {
+    throw AgreedError("{}", Divergence());
+  }
   if (sums_[kTimeIsUp] > 0) need_ = std::max(need_, Checkpoints::Need::kByTime);
   if (sums_[kSignalled] > 0) need_ = Checkpoints::Need::kBySignal;
   items_done_ += sums_[kItems];
@@ -100,7 +104,7 @@ void Monitor::Absorb() {
 
 std::string Monitor::Divergence() const {
   return fmt::format(
-      "training diverged in epoch {}: the loss or a parameter is not finite. Lower "
+      "training diverged in epoch {}: the loss or a parameter has grown without bound. Lower "
       "--learning-rate.",
       epoch());
 }

@@ -13,8 +13,6 @@ namespace {
 constexpr std::size_t kInputs = 0;
 constexpr std::size_t kOutputs = 1;
 
-// Any stiffer, and the inputs take up a direction common to all words, which blurs their cosines.
-constexpr float kOutputStiffness = 1;
 // Limits on the means of frequent words that a worker keeps to itself.
 constexpr double kHeldShareOfRowUses = 0.7;
 constexpr std::size_t kMostHeldWords = 8192;
@@ -47,6 +45,14 @@ float InputStiffness(Word2VecVariant variant) {
   return variant.subwords ? 2 : 3;
 }
 
+float OutputStiffness(const PredictionOptions& options) {
+  // A tree's node meets only the contexts of its own words, which lie closer together than the
+  // sample of all contexts does. At 1 replicas diverge.
+  if (options.loss != PredictionOptions::Loss::kNegative) return 10;
+  // Any stiffer, and the inputs take up a direction common to all words, which blurs their cosines.
+  return 1;
+}
+
 NgramRule RuleOf(Word2VecVariant variant, const NgramOptions& options) {
   if (!variant.subwords) return {};
   if (options.min_ngram > options.max_ngram) {
@@ -68,7 +74,7 @@ class Word2Vec : public StreamMethod {
                  options.prediction, variant.subwords ? 0.5 : 0.75),
         parameters_{{"inputs", planner_.InputUses(vocabulary_.size() + buckets_.buckets.size()),
                      InputStiffness(variant)},
-                    {"outputs", planner_.OutputUses(), kOutputStiffness}} {}
+                    {"outputs", planner_.OutputUses(), OutputStiffness(options.prediction)}} {}
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }
 

@@ -47,6 +47,28 @@ def test_replicas_learn_like_one_model(method, loss, corpus, output):
     assert 0.5 < np.linalg.norm(merged) / np.linalg.norm(alone) < 2
 
 
+def test_replicas_of_a_tree_stay_stable_on_real_text(shared, tmp_path, output):
+    with lzma.open(shared / "data/corpus/wiki100m.txt.xz") as text:
+        (corpus := tmp_path / "text").write_bytes(text.read(30_000_000).rpartition(b" ")[0])
+
+    def loss(ranks):
+        options = ["--loss", "hierarchical", "--dim", 100, "--epochs", 2, "--model-per", "rank"]
+        run(
+            "train",
+            "--method",
+            "cbow",
+            "--corpus",
+            corpus,
+            "--output",
+            output,
+            *options,
+            ranks=ranks,
+        )
+        return as_json("info", output)["loss_by_epoch"][-1]
+
+    assert loss(8) == pytest.approx(loss(1), rel=0.03)
+
+
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_one_thread_for_each_copy_repeats_exactly(ranks, corpus, output):
     def vectors(seed):
