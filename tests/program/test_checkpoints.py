@@ -95,6 +95,8 @@ def test_kills_at_any_moment_lose_nothing(method, corpus, tmp_path):
         ranks = 1 + kill % 3 if method in BLOCK_METHODS else 1
         with job.started("--resume", "--checkpoint-every", "0.002s", ranks=ranks) as process:
             job.wait_for("training")
+            if kill == 2:  # On a busy machine every kill might come before the first checkpoint.
+                wait_until((job.folder / "checkpoint.h5").exists)
             time.sleep(rng.uniform(0, 0.04))
             if kill % 2 == 1:
                 wait_until(
