@@ -13,8 +13,8 @@ constexpr std::uint64_t kLongestRound = 1 << 20;  // Tokens.
 // far less for each token.
 constexpr double kUsesBetweenMerges = 128;
 constexpr double kShortRound = 1 << 16;
-constexpr double kLongestPeriod =
-    4096;  // Rounds. Each of its turns is an exchange at a checkpoint.
+// In rounds. Each of its turns is an exchange at a checkpoint.
+constexpr double kLongestPeriod = 4096;
 
 }  // namespace
 
