@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace wordshard::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kLookAhead = 6;  // Cells.
+constexpr std::size_t kLookAhead = 8;  // Cells.
 
 struct Word {
   float* vector;
@@ -35,49 +35,105 @@ HWY_INLINE float Advance(float* scalars, float gradient, float rate, float partn
   return scale;
 }
 
+HWY_INLINE bool ShareAWord(const Cell* group) {
+  int shared = 0;
+  for (std::size_t i = 1; i < kGloveGroupCells; ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      shared +=
+          (group[i].row == group[j].row ? 1 : 0) + (group[i].column == group[j].column ? 1 : 0);
+    }
+  }
+  return shared > 0;
+}
+
+struct Fit {
+  GloveSide rows;
+  GloveSide columns;
+  float rate;
+};
+
+// Trains kCount cells from cells[first], and returns their loss. Each gets the bits that it would
+// get alone.
+template <std::size_t kCount>
+HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::size_t first,
+                            const CellBatch& batch) {
+  const std::size_t width = fit.rows.vectors.stride();
+  const float per_coordinate = 1 / static_cast<float>(fit.rows.vectors.columns());
+  Word w[kCount];
+  Word v[kCount];
+  const float* coming_w[kCount];
+  const float* coming_v[kCount];
+  Vec sums[3 * kCount];  // For each cell: w.v, w.w and v.v.
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kCount; ++i) {
+    w[i] = WordOf(fit.rows, cells[first + i].row, width);
+    v[i] = WordOf(fit.columns, cells[first + i].column, width);
+    const Cell coming = cells[std::min(first + i + kLookAhead, cells.size() - 1)];
+    const Word next_w = WordOf(fit.rows, coming.row, width);
+    const Word next_v = WordOf(fit.columns, coming.column, width);
+    PrefetchLine(next_w.scalars);
+    PrefetchLine(next_v.scalars);
+    coming_w[i] = next_w.vector;
+    coming_v[i] = next_v.vector;
+    sums[3 * i] = sums[3 * i + 1] = sums[3 * i + 2] = Zero();
+  }
+  for (std::size_t k = 0; k < width; k += kLanes) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kCount; ++i) {
+      PrefetchLine(coming_v[i] + k);
+      const Vec row = Load(w[i].vector + k);
+      const Vec column = Load(v[i].vector + k);
+      sums[3 * i] = hn::MulAdd(row, column, sums[3 * i]);
+      sums[3 * i + 1] = hn::MulAdd(row, row, sums[3 * i + 1]);
+      sums[3 * i + 2] = hn::MulAdd(column, column, sums[3 * i + 2]);
+    }
+  }
+  GatherSums<3 * kCount>(sums);
+  alignas(64) float totals[kFloatsPerLine];
+  for (std::size_t i = 0; i < 3 * kCount; i += kLanes) Store(sums[i / kLanes], totals + i);
+
+  float loss = 0;
+  float w_scales[kCount];
+  float v_scales[kCount];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kCount; ++i) {
+    const std::size_t place = (first + i) % kBatchCells;
+    const float error =
+        totals[3 * i] + (w[i].scalars[kGloveBias] + v[i].scalars[kGloveBias] - batch.logs[place]);
+    const float gradient = std::min(batch.powers[place], 1.0F) * error;
+    loss += 0.5F * gradient * error;
+    w_scales[i] = Advance(w[i].scalars, gradient, fit.rate, totals[3 * i + 2] * per_coordinate);
+    v_scales[i] = Advance(v[i].scalars, gradient, fit.rate, totals[3 * i + 1] * per_coordinate);
+  }
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kCount; ++i) {
+    for (std::size_t k = 0; k < width; k += kLanes) {
+      PrefetchLine(coming_w[i] + k);
+      const Vec old_w = Load(w[i].vector + k);
+      const Vec old_v = Load(v[i].vector + k);
+      Store(hn::NegMulAdd(All(w_scales[i]), old_v, old_w), w[i].vector + k);
+      Store(hn::NegMulAdd(All(v_scales[i]), old_w, old_v), v[i].vector + k);
+    }
+  }
+  return loss;
+}
+
 }  // namespace
 
 LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide columns,
                         GloveConstants constants) {
-  const std::size_t width = rows.vectors.stride();
-  const float per_coordinate = 1 / static_cast<float>(rows.vectors.columns());
+  const Fit fit = {rows, columns, constants.rate};
   const float log_scale = -constants.exponent * std::log(constants.x_max);
   double loss = 0;
   CellBatch batch;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (i % kBatchCells == 0) {
-      FillBatch(cells.subspan(i, std::min(kBatchCells, cells.size() - i)), constants.exponent,
-                log_scale, batch);
-    }
-    const Word w = WordOf(rows, cells[i].row, width);
-    const Word v = WordOf(columns, cells[i].column, width);
-    const Cell coming = cells[std::min(i + kLookAhead, cells.size() - 1)];
-    const Word next_w = WordOf(rows, coming.row, width);
-    const Word next_v = WordOf(columns, coming.column, width);
-    PrefetchLine(next_w.scalars);
-    PrefetchLine(next_v.scalars);
-
-    Vec sums[3] = {Zero(), Zero(), Zero()};
-    for (std::size_t k = 0; k < width; k += kLanes) {
-      PrefetchLine(next_w.vector + k);
-      sums[0] = hn::MulAdd(Load(w.vector + k), Load(v.vector + k), sums[0]);
-      sums[1] = hn::MulAdd(Load(w.vector + k), Load(w.vector + k), sums[1]);
-      sums[2] = hn::MulAdd(Load(v.vector + k), Load(v.vector + k), sums[2]);
-    }
-    const float error = Total(sums[0]) + (w.scalars[kGloveBias] + v.scalars[kGloveBias] -
-                                          batch.logs[i % kBatchCells]);
-    const float gradient = std::min(batch.powers[i % kBatchCells], 1.0F) * error;
-    loss += 0.5F * gradient * error;
-    const Vec w_scale =
-        All(Advance(w.scalars, gradient, constants.rate, Total(sums[2]) * per_coordinate));
-    const Vec v_scale =
-        All(Advance(v.scalars, gradient, constants.rate, Total(sums[1]) * per_coordinate));
-    for (std::size_t k = 0; k < width; k += kLanes) {
-      PrefetchLine(next_v.vector + k);
-      const Vec old_w = Load(w.vector + k);
-      const Vec old_v = Load(v.vector + k);
-      Store(hn::NegMulAdd(w_scale, old_v, old_w), w.vector + k);
-      Store(hn::NegMulAdd(v_scale, old_w, old_v), v.vector + k);
+  for (std::size_t i = 0; i < cells.size();) {
+    const std::size_t end = std::min(i + kBatchCells, cells.size());
+    FillBatch(cells.subspan(i, end - i), constants.exponent, log_scale, batch);
+    while (i < end) {
+      const bool together = i + kGloveGroupCells <= end && !ShareAWord(&cells[i]);
+      loss += together ? TrainGroup<kGloveGroupCells>(fit, cells, i, batch)
+                       : TrainGroup<1>(fit, cells, i, batch);
+      i += together ? kGloveGroupCells : 1;
     }
   }
   return {loss, static_cast<double>(cells.size())};

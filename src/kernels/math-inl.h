@@ -62,17 +62,36 @@ HWY_INLINE float Dot(const float* a, const float* b, std::size_t width) {
   return Total(even + odd);
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Each vector holds parts of kSpan sums, in turn. The result holds half as many parts of all of
+// them. Shuffles within a block of four lanes are the cheapest, so they come first.
+template <std::size_t kSpan>
+HWY_INLINE Vec FoldTogether(Vec low, Vec high) {
+  if constexpr (kSpan == 1) {
+    return hn::InterleaveLower(kFloats, low, high) + hn::InterleaveUpper(kFloats, low, high);
+  } else if constexpr (kSpan == 2) {
+    const hn::Repartition<std::uint64_t, Floats> pairs;
+    const auto a = hn::BitCast(pairs, low);
+    const auto b = hn::BitCast(pairs, high);
+    return hn::BitCast(kFloats, hn::InterleaveLower(pairs, a, b)) +
+           hn::BitCast(kFloats, hn::InterleaveUpper(pairs, a, b));
+  } else if constexpr (2 * kSpan < kLanes) {
+    return hn::OddEvenBlocks(high, low) + hn::SwapAdjacentBlocks(hn::OddEvenBlocks(low, high));
+  } else {
+    return hn::ConcatLowerLower(kFloats, high, low) + hn::ConcatUpperUpper(kFloats, high, low);
+  }
+}
+#endif
+
 // Leaves the sum of vectors[i] in lane i % kLanes of vectors[i / kLanes], and zero in the lanes
-// after the last. Adding neighbours pairwise costs far less than a horizontal sum for each.
+// after the last. Folding vectors together costs far less than a horizontal sum for each.
 template <std::size_t kCount, std::size_t kSpan = 1>
 HWY_INLINE void GatherSums([[maybe_unused]] Vec* vectors) {
 #if HWY_TARGET != HWY_SCALAR
   if constexpr (kSpan < kLanes) {
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < kCount; i += 2) {
-      const Vec low = vectors[i];
-      const Vec high = i + 1 < kCount ? vectors[i + 1] : Zero();
-      vectors[i / 2] = hn::ConcatEven(kFloats, high, low) + hn::ConcatOdd(kFloats, high, low);
+      vectors[i / 2] = FoldTogether<kSpan>(vectors[i], i + 1 < kCount ? vectors[i + 1] : Zero());
     }
     GatherSums<(kCount + 1) / 2, 2 * kSpan>(vectors);
   }

@@ -11,9 +11,8 @@
 namespace wordshard {
 namespace {
 
-// A tile's vectors fit a 1 MiB L2 cache. Fixed sizes keep the order the same on every CPU.
-constexpr std::size_t kTileRowBytes = 256 << 10;
-constexpr std::size_t kTileColumnBytes = 512 << 10;
+// A strip's columns stay in a 1 MiB L2 cache. A fixed size keeps the order the same on every CPU.
+constexpr std::size_t kStripBytes = 512 << 10;
 
 GloveSide FitOf(BlockParameters matrices, std::size_t layer) {
   return {matrices[2 * layer], matrices[2 * layer + 1]};
@@ -23,6 +22,22 @@ GloveSide FitOf(BlockParameters matrices, std::size_t layer) {
 void ZeroUnusedWords(GloveSide fit) {
   for (std::size_t row = 0; row < fit.vectors.rows(); ++row) {
     if (fit.scalars.row(row)[kGloveUsed] == 0) std::ranges::fill(fit.vectors.row(row), 0);
+  }
+}
+
+// Takes a strip in the order of its rows. Each row's cells are shuffled but stay together, so that
+// the row stays in the L1 cache. Parts of the strip then take turns, so that neighbours seldom
+// share a row.
+void ArrangeStrip(std::span<Cell> strip, Rng& rng) {
+  std::vector<Cell> by_row(strip.begin(), strip.end());
+  for (std::size_t begin = 0, end = 0; begin < by_row.size(); begin = end) {
+    while (end < by_row.size() && by_row[end].row == by_row[begin].row) ++end;
+    Shuffle(std::span(by_row).subspan(begin, end - begin), rng);
+  }
+  const std::size_t part = strip.size() / kGloveGroupCells;
+  for (std::size_t i = 0; i < strip.size(); ++i) {
+    const std::size_t turn = i / kGloveGroupCells;
+    strip[i] = by_row[turn < part ? i % kGloveGroupCells * part + turn : i];
   }
 }
 
@@ -63,28 +78,18 @@ class GloveFits : public BlockMethod {
     }
   }
 
-  // Strips of columns, each in tiles. The strips, their tiles and each tile's cells are shuffled.
+  // In strips of columns, which are shuffled.
   void Arrange(BlockName name, std::vector<Cell>& cells) const override {
-    const std::size_t row_bytes = Matrix::Bytes(1, parameters[2 * name.layer].columns);
-    const std::size_t side_rows = DivideRoundingUp(kTileRowBytes, row_bytes);
-    const std::size_t side_columns = DivideRoundingUp(kTileColumnBytes, row_bytes);
-    const std::size_t tiles_down = DivideRoundingUp(grid.widest(), side_rows);
-    const std::size_t tiles_across = DivideRoundingUp(grid.widest(), side_columns);
+    const std::size_t strip_columns =
+        DivideRoundingUp(kStripBytes, Matrix::Bytes(1, parameters[2 * name.layer].columns));
     Rng rng({seed_, StableHash("order"), name.row, name.column, name.layer});
-    const auto shuffled = [&](std::size_t count) {
-      std::vector<std::size_t> order(count);
-      std::iota(order.begin(), order.end(), 0);
-      Shuffle(std::span(order), rng);
-      return order;
-    };
-    const std::vector<std::size_t> across = shuffled(tiles_across);
-    const std::vector<std::size_t> down = shuffled(tiles_down);
-    const auto tile_of = [&](Cell cell) {
-      return across[cell.column / side_columns] * tiles_down + down[cell.row / side_rows];
-    };
+    std::vector<std::size_t> places(DivideRoundingUp(grid.widest(), strip_columns));
+    std::iota(places.begin(), places.end(), 0);
+    Shuffle(std::span(places), rng);
+    const auto place_of = [&](Cell cell) { return places[cell.column / strip_columns]; };
     std::size_t begin = 0;
-    for (const std::size_t end : GroupBy(cells, tiles_down * tiles_across, tile_of)) {
-      Shuffle(std::span(cells).subspan(begin, end - begin), rng);
+    for (const std::size_t end : GroupBy(cells, places.size(), place_of)) {
+      ArrangeStrip(std::span(cells).subspan(begin, end - begin), rng);
       begin = end;
     }
   }

@@ -63,12 +63,13 @@ TEST(GloveSteps, FollowTheGradientFoundByFiniteDifferences) {
 TEST(GloveSteps, GiveTheSameForManyCellsAsForEachAlone) {
   OnEveryTarget([] {
     Rng rng({3});
+    constexpr std::uint32_t kWords = 16;  // About half of the groups then share a word.
     std::vector<Cell> cells(600);
     for (Cell& cell : cells) {
-      cell = {static_cast<std::uint16_t>(rng.Below(5)), static_cast<std::uint16_t>(rng.Below(5)),
-              10 + rng.Around(9.5F)};
+      cell = {static_cast<std::uint16_t>(rng.Below(kWords)),
+              static_cast<std::uint16_t>(rng.Below(kWords)), 10 + rng.Around(9.5F)};
     }
-    const Matrix start = RandomMatrix(5, 20, rng, 0.1F);
+    const Matrix start = RandomMatrix(kWords, 20, rng, 0.1F);
     const auto train = [&](std::size_t at_once) {
       Words w(Matrix::CopyOf(start.view()));
       Words v(Matrix::CopyOf(start.view()));

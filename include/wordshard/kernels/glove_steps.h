@@ -24,6 +24,10 @@ struct GloveConstants {
   float exponent = 0;
 };
 
+// This many cells in a row are trained at once, which is faster, if they share no word. The result
+// is the same.
+inline constexpr std::size_t kGloveGroupCells = 4;
+
 // The loss is half the weighted squared error.
 LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide columns,
                         GloveConstants constants);
