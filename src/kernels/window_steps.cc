@@ -13,7 +13,9 @@ HWY_BEFORE_NAMESPACE();
 namespace wordshard::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kLookAhead = 2;  // Windows.
+// In windows.
+constexpr std::size_t kLookAhead = 2;
+constexpr std::size_t kQueuedLookAhead = 6;
 
 // Calls body<n>(k) for strips of n vectors from column k, which together cover `width`.
 template <class Body>
@@ -74,6 +76,7 @@ class Slider {
       : setup_(setup),
         windows_(windows),
         width_(setup.inputs.rows.stride()),
+        paired_(setup.pair_operands && !setup.cbow && HasPairedProducts()),
         means_(setup.inputs.rows),
         held_(memory.held),
         hidden_(memory.ring.view().data()),
@@ -82,6 +85,7 @@ class Slider {
         neighbors_(2 * setup.reach) {
     step_.width = width_;
     step_.rate = rate;
+    step_.zeros = hidden_;  // Only CBOW writes there, and it takes no pairs.
     const std::size_t slots = 2 * setup.reach + 1;
     for (std::size_t i = 0, slot = 1; i < windows.size(); ++i, slot = slot < slots ? slot + 1 : 1) {
       const std::uint32_t own_row = windows[i].input_rows[0];
@@ -89,6 +93,7 @@ class Slider {
                     : Held(i)  ? memory.held_means.row(2 * own_row).data()
                                : memory.ring.row(2 * slot).data();
     }
+    if (setup.cbow) CountRows();
   }
 
   LossSum Run() {
@@ -122,8 +127,14 @@ class Slider {
     return position + (position >= center ? 1 : 0);
   }
   bool InPlace(std::size_t position) const { return windows_[position].input_rows.size() == 1; }
-  float RowCount(std::size_t position) const {
-    return static_cast<float>(windows_[position].input_rows.size());
+
+  void CountRows() {
+    row_counts_.resize(windows_.size());
+    rows_before_.resize(windows_.size() + 1);
+    for (std::size_t i = 0; i < windows_.size(); ++i) {
+      row_counts_[i] = static_cast<float>(std::ssize(windows_[i].input_rows));
+      rows_before_[i + 1] = rows_before_[i] + std::ssize(windows_[i].input_rows);
+    }
   }
 
   WindowTrainer::HeldWord* Held(std::size_t position) const {
@@ -138,13 +149,18 @@ class Slider {
     step_.ahead[0] = vectors_[entering];
     step_.ahead[1] = OutputRow(outputs.front());
     step_.ahead[2] = OutputRow(outputs[outputs.size() > 1 ? 1 : 0]);
-    for (std::size_t j = 2; j < std::min(outputs.size(), setup_.cold_outputs); ++j) {
-      Prefetch(OutputRow(outputs[j]), width_);
+
+    const std::size_t far = center + kQueuedLookAhead;
+    const auto far_outputs = windows_[std::min(far, last)].outputs;
+    for (std::size_t j = 2; j < std::min(far_outputs.size(), setup_.cold_outputs); ++j) {
+      step_.queue.Add(OutputRow(far_outputs[j]), width_);
     }
-    if (InPlace(entering)) return;
-    const WindowTrainer::HeldWord* held = Held(entering);
+    const std::size_t coming = far + setup_.reach;
+    if (coming > last || InPlace(coming)) return;
+    const WindowTrainer::HeldWord* held = Held(coming);
     if (held != nullptr && !held->rows.empty() && held->uses + 1 < setup_.held_uses) return;
-    for (const std::uint32_t row : windows_[entering].input_rows) Prefetch(InputRow(row), width_);
+    for (const std::uint32_t row : windows_[coming].input_rows)
+      step_.queue.Add(InputRow(row), width_);
   }
 
   void Enter(std::size_t position) {
@@ -179,19 +195,21 @@ class Slider {
 
   void PredictFromMean(std::size_t center, std::size_t neighbors) {
     const std::size_t width = width_;
-    float* const hidden = hidden_;
+    float* hidden = hidden_;
     float* const* const vectors = neighbors_.data();
-    float rows = 0;
-    weights_.resize(neighbors);
-    float* const weights = weights_.data();
-    for (std::size_t n = 0; n < neighbors; ++n) rows += weights[n] = RowCount(Neighbor(center, n));
+    const std::size_t before = windows_[center].before;
+    const float* const row_counts = &row_counts_[center - before];
+    const auto weight = [=](std::size_t n) { return row_counts[n + (n >= before ? 1 : 0)]; };
+    const float rows = static_cast<float>(rows_before_[center + windows_[center].after + 1] -
+                                          rows_before_[center - before]) -
+                       row_counts_[center];
     const Vec scale = All(1 / rows);
     InStrips(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
       Vec sums[kVectors];
       for (Vec& sum : sums) sum = Zero();
       for (std::size_t n = 0; n < neighbors; ++n) {
         for (std::size_t v = 0; v < kVectors; ++v) {
-          sums[v] = hn::MulAdd(All(weights[n]), Load(vectors[n] + k + v * kLanes), sums[v]);
+          sums[v] = hn::MulAdd(All(weight(n)), Load(vectors[n] + k + v * kLanes), sums[v]);
         }
       }
       for (std::size_t v = 0; v < kVectors; ++v) {
@@ -201,7 +219,7 @@ class Slider {
     });
     Predict(center, &hidden, 1, [&](std::size_t /*input*/, float curvature) {
       for (std::size_t n = 0; n < neighbors; ++n) {
-        curvatures_[Neighbor(center, n)] += curvature * weights[n] / rows;
+        curvatures_[Neighbor(center, n)] += curvature * weight(n) / rows;
       }
     });
     InStrips(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
@@ -220,7 +238,7 @@ class Slider {
 
   // Trains `inputs` against the window's outputs.
   template <class AddCurvature>
-  HWY_INLINE void Predict(std::size_t center, float* const* inputs, std::size_t input_count,
+  HWY_INLINE void Predict(std::size_t center, float** inputs, std::size_t input_count,
                           const AddCurvature& add_input_curvature) {
     const auto outputs = windows_[center].outputs;
     step_.inputs = inputs;
@@ -233,7 +251,11 @@ class Slider {
         labels |= (outputs[first + j] / kPositive) << j;
       }
       step_.labels = labels;
-      TakeStep(step_, count);
+      if (paired_) {
+        TakeStep<PairedOperands>(step_, count);
+      } else {
+        TakeStep<WholeOperands>(step_, count);
+      }
       if (!setup_.outputs.curvature) continue;
       float output_sums[kStepOutputs] = {};
       for (std::size_t i = 0; i < input_count; ++i) {
@@ -262,13 +284,15 @@ class Slider {
   const WindowTrainer::Setup setup_;
   const std::span<const Window> windows_;
   const std::size_t width_;
+  const bool paired_;
   const Means means_;
   const std::span<WindowTrainer::HeldWord> held_;
   float* const hidden_;
   std::vector<float*> vectors_;    // By position.
   std::vector<float> curvatures_;  // By position.
   std::vector<float*> neighbors_;
-  std::vector<float> weights_;
+  std::vector<float> row_counts_;          // By position, for CBOW.
+  std::vector<std::int64_t> rows_before_;  // Their running sum.
   LogisticStep step_;
 };
 
@@ -307,6 +331,15 @@ LossSum WindowTrainer::Train(std::span<const Window> windows, float rate) {
 }
 
 void WindowTrainer::Flush() { HWY_DYNAMIC_DISPATCH(ReleaseHeldWords)(setup_, memory_); }
+
+bool PairedProductsAreFaster() {
+#if HWY_ARCH_X86_64
+  // AMD's cores take a pair in the time of one float. Intel's take longer than for two.
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
 
 }  // namespace wordshard
 #endif

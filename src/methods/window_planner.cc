@@ -64,21 +64,21 @@ void WindowPlanner::DrawNegatives(Rng& rng, Plan& plan) const {
   plan.draws.resize(history + plan.windows.size() * fresh_negatives_);
   for (WordId& draw : plan.draws) draw = sampler_->Draw(rng);
 
-  plan.outputs.resize(plan.windows.size() * (1 + negatives_));
-  std::uint32_t* next = plan.outputs.data();
-  for (std::size_t i = 0; i < plan.windows.size(); ++i) {
-    const WordId target = WordOf(plan.kept[i]);
-    const std::uint32_t* const first = next;
-    *next++ = target | kPositive;
-    std::size_t newest = history + i * fresh_negatives_;
-    for (std::size_t left = negatives_, fresh = 0; left > 0; --left) {
-      *next = plan.draws[newest + fresh];
-      next += *next != target ? 1 : 0;
-      if (++fresh < fresh_negatives_) continue;
-      fresh = 0;
-      newest -= gap;
+  const std::size_t windows = plan.windows.size();
+  const std::size_t stride = 1 + negatives_;
+  plan.outputs.resize(windows * stride);
+  for (std::size_t n = 0; n < negatives_; ++n) {
+    const WordId* const draws =
+        &plan.draws[history - n / fresh_negatives_ * gap + n % fresh_negatives_];
+    for (std::size_t i = 0; i < windows; ++i) {
+      plan.outputs[i * stride + 1 + n] = draws[i * fresh_negatives_];
     }
-    plan.windows[i].outputs = {first, static_cast<std::size_t>(next - first)};
+  }
+  for (std::size_t i = 0; i < windows; ++i) {
+    const WordId target = WordOf(plan.kept[i]);
+    std::uint32_t* const first = &plan.outputs[i * stride];
+    *first = target | kPositive;
+    plan.windows[i].outputs = {first, std::remove(first + 1, first + stride, target)};
   }
 }
 

@@ -1,11 +1,13 @@
 #include "wordshard/kernels/window_steps.h"
 
+#include <bit>
 #include <cmath>
 #include <deque>
 #include <map>
 
 #include "support/matrices.h"
 #include "support/targets.h"
+#include "wordshard/kernels/instruction_set.h"
 
 namespace wordshard {
 namespace {
@@ -15,6 +17,14 @@ using Vector = std::vector<float>;
 
 void AddScaled(double scale, std::span<const float> from, std::span<float> to) {
   for (std::size_t k = 0; k < to.size(); ++k) to[k] += static_cast<float>(scale * from[k]);
+}
+
+bool MultipliesPairs() {
+#ifdef __x86_64__
+  return InstructionSet().starts_with("AVX3") && __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
 }
 
 // The step as its documentation gives it, one number at a time.
@@ -33,6 +43,17 @@ struct Oracle {
   };
   std::map<std::size_t, Mean> means;
 
+  bool cuts = setup.pair_operands && !setup.cbow && MultipliesPairs();
+
+  [[nodiscard]] float Operand(float value) const {
+    return cuts ? std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) >> 16 << 16) : value;
+  }
+  [[nodiscard]] Vector Operands(std::span<const float> row) const {
+    Vector operands(row.begin(), row.end());
+    for (float& value : operands) value = Operand(value);
+    return operands;
+  }
+
   // Returns each input's curvature.
   Vector Predict(std::span<const std::span<float>> group, Rows all_outputs) {
     Vector curvatures(group.size());
@@ -40,11 +61,13 @@ struct Oracle {
       const Rows targets =
           all_outputs.subspan(first, std::min(kStepOutputs, all_outputs.size() - first));
       const Matrix old = Matrix::CopyOf(outputs.view());
-      std::vector<double> gains;
+      Vector gains;
       for (std::size_t i = 0; i < group.size(); ++i) {
         for (const std::uint32_t target : targets) {
-          const double p = 1 / (1 + std::exp(-PlainDot(group[i], old.row(target & ~kPositive))));
-          gains.push_back(rate * ((target >= kPositive ? 1 : 0) - p));
+          const double p =
+              1 /
+              (1 + std::exp(-PlainDot(Operands(group[i]), Operands(old.row(target & ~kPositive)))));
+          gains.push_back(Operand(static_cast<float>(rate * ((target >= kPositive ? 1 : 0) - p))));
           loss -= std::log(target >= kPositive ? p : 1 - p);
           curvatures[i] += static_cast<float>(rate * p * (1 - p));
           output_curvature[target & ~kPositive] += static_cast<float>(rate * p * (1 - p));
@@ -52,9 +75,9 @@ struct Oracle {
       }
       auto gain = gains.begin();
       for (const std::span<float> input : group) {
-        const Vector before(input.begin(), input.end());
+        const Vector before = Operands(input);
         for (const std::uint32_t target : targets) {
-          AddScaled(*gain, old.row(target & ~kPositive), input);
+          AddScaled(*gain, Operands(old.row(target & ~kPositive)), input);
           AddScaled(*gain++, before, outputs.row(target & ~kPositive));
         }
       }
@@ -142,7 +165,7 @@ struct RandomText {
 
 TEST(WindowTrainer, MatchesTheScalarOracleAtAnyShapeOnEveryTarget) {
   OnEveryTarget([] {
-    for (std::uint32_t seed = 0; seed < 48; ++seed) {
+    for (std::uint32_t seed = 0; seed < 72; ++seed) {
       SCOPED_TRACE(seed);
       Rng rng({seed});
       const std::size_t dim = seed % 12 == 0 ? 300 : 1 + rng.Below(70);
@@ -151,15 +174,19 @@ TEST(WindowTrainer, MatchesTheScalarOracleAtAnyShapeOnEveryTarget) {
       Matrix inputs = RandomMatrix(kRows, dim, rng, 0.4F);
       Matrix outputs = RandomMatrix(kRows, dim, rng, 0.4F);
       Matrix curvatures(2, kRows);
-      const WindowTrainer::Setup setup{{inputs.view(), curvatures.row(0).data()},
-                                       {outputs.view(), curvatures.row(1).data()},
-                                       reach,
-                                       seed % 2 == 1};
+      WindowTrainer::Setup setup{{inputs.view(), curvatures.row(0).data()},
+                                 {outputs.view(), curvatures.row(1).data()},
+                                 reach,
+                                 seed % 2 == 1};
+      setup.pair_operands = seed >= 36;
+      setup.cold_outputs = seed % 5;
       Oracle oracle{Matrix::CopyOf(inputs.view()), Matrix::CopyOf(outputs.view()), setup, 0.005F};
       oracle.Train(text.windows);
       const LossSum loss = WindowTrainer(setup).Train(text.windows, oracle.rate);
-      EXPECT_TRUE(Near(inputs.view(), oracle.inputs.view(), 2e-5));
-      EXPECT_TRUE(Near(outputs.view(), oracle.outputs.view(), 2e-5));
+      // The last bit of a float can decide where it is cut.
+      const double tolerance = oracle.cuts ? 6e-5 : 2e-5;
+      EXPECT_TRUE(Near(inputs.view(), oracle.inputs.view(), tolerance));
+      EXPECT_TRUE(Near(outputs.view(), oracle.outputs.view(), tolerance));
       EXPECT_TRUE(Near(curvatures.view(),
                        MatrixOf({oracle.input_curvature, oracle.output_curvature}).view(), 2e-5));
       EXPECT_NEAR(loss.loss, oracle.loss, 1e-4 * oracle.loss);
@@ -213,10 +240,15 @@ TEST(WindowTrainer, ShowsDivergenceInItsLoss) {
   const std::vector<Window> windows = {{zero, zero, 0, 1}, {zero, zero}};
   OnEveryTarget([&] {
     for (const float bad : {NAN, INFINITY, -INFINITY}) {
-      Matrix inputs = MatrixOf({{bad}});
-      Matrix outputs = MatrixOf({{1}});
-      EXPECT_FALSE(std::isfinite(
-          WindowTrainer({{inputs.view()}, {outputs.view()}, 1}).Train(windows, 1).loss));
+      for (const bool paired : {false, true}) {
+        Matrix inputs = MatrixOf({{bad}});
+        Matrix outputs = MatrixOf({{1}});
+        WindowTrainer trainer({.inputs = {inputs.view()},
+                               .outputs = {outputs.view()},
+                               .reach = 1,
+                               .pair_operands = paired});
+        EXPECT_FALSE(std::isfinite(trainer.Train(windows, 1).loss));
+      }
     }
   });
 }

@@ -41,6 +41,8 @@ struct TrainedMatrix {
   PartnerSample* partners = nullptr;
 };
 
+[[nodiscard]] bool PairedProductsAreFaster();
+
 // Use one for each thread. Threads share the matrices without locks.
 class WindowTrainer {
  public:
@@ -56,6 +58,8 @@ class WindowTrainer {
     // `held_uses` visits, which saves most of the memory traffic of a frequent word's n-grams.
     std::size_t held_words = 0;
     std::size_t held_uses = 1;
+    // Lets skip-gram cut its operands to bfloat16, where the CPU can multiply those in pairs.
+    bool pair_operands = false;
   };
   explicit WindowTrainer(const Setup& setup);
 
