@@ -4,6 +4,7 @@
 
 #include "wordshard/comm/shared_memory.h"
 #include "wordshard/dist/replica_merger.h"
+#include "wordshard/dist/run_pool.h"
 
 namespace wordshard {
 namespace {
@@ -23,6 +24,22 @@ struct Replicas {
   MergeLane lane;
 };
 
+// How much is trained between two reports.
+struct Stride {
+  // Collective.
+  Stride(const Job& job, const Replicas& replicas, const StreamSchedule& schedule, Interval share) {
+    // With nothing to merge, rounds are taken several at once, so that threads seldom wait.
+    constexpr double kTokensPerThread = 1 << 18;
+    const auto filling = static_cast<std::uint64_t>(kTokensPerThread * job.total_threads() /
+                                                    schedule.tokens_per_round());
+    rounds = replicas.count > 1 ? 1 : std::min(1 + filling, schedule.rounds() / 4);
+    most_runs = job.world().Allreduce(rounds * schedule.MostRuns(share), Reduction::kMax);
+  }
+
+  std::uint64_t rounds;
+  std::uint64_t most_runs;  // Of any rank.
+};
+
 class StreamDriver {
  public:
   StreamDriver(const Run& run, const StreamTask& task)
@@ -30,6 +47,10 @@ class StreamDriver {
         task_(task),
         schedule_(task.corpus.size),
         replicas_(run.job, task.model_per),
+        stride_(job_, replicas_, schedule_, task.corpus.share),
+        // Ranks that merge have their own exchanges to wait for, and keep to their own text.
+        pool_(replicas_.count == 1 ? replicas_.sharers : job_.world().Split(job_.world().rank()),
+              stride_.most_runs),
         monitor_(run, "words", schedule_.rounds()) {
     Allocate(run.checkpoints.resumed());
     const Communicator lane = job_.world().Split(replicas_.lane.index);
@@ -45,18 +66,13 @@ class StreamDriver {
   }
 
   std::optional<Hdf5File> Train(const std::string& output) {
-    // With nothing to merge, rounds are taken several at once, so that threads seldom wait.
-    constexpr double kTokensPerThread = 1 << 18;
-    const auto rounds_at_once =
-        replicas_.count > 1
-            ? 1
-            : 1 + static_cast<std::uint64_t>(kTokensPerThread * job_.total_threads() /
-                                             schedule_.tokens_per_round());
     while (monitor_.step() < monitor_.total_steps()) {
-      const Interval rounds = monitor_.Next(std::min(rounds_at_once, schedule_.rounds() / 4));
+      const Interval rounds = monitor_.Next(stride_.rounds);
       monitor_.Report(rounds.end, TrainRounds(rounds), [&](Hdf5File* file) {
         Settle([&] {
-          for (std::size_t p = 0; p < views_.size(); ++p) file->WriteMatrix(Name(p), views_[p]);
+          for (std::size_t p = 0; p < views_.size(); ++p) {
+            file->WriteMatrix(Name(p), views_[p], task_.method.parameters()[p].stored_order);
+          }
         });
       });
     }
@@ -71,12 +87,7 @@ class StreamDriver {
  private:
   struct alignas(64) Thread {
     std::unique_ptr<StreamWorker> worker;
-    std::vector<Token> tokens;
     Tally tally;
-  };
-  struct TextRun {
-    std::uint64_t round;
-    Interval tokens;
   };
 
   std::string Name(std::size_t parameter) const {
@@ -96,7 +107,9 @@ class StreamDriver {
       for (std::size_t p = 0; p < views_.size(); ++p) {
         const Interval share = EvenShare(views_[p].rows(), sharers.rank(), sharers.size());
         if (resumed != nullptr) {
-          resumed->ReadRows(Name(p), {share.begin}, views_[p].Slice(share.begin, share.size()));
+          const RowOrder order = task_.method.parameters()[p].stored_order;
+          resumed->ReadRows(Name(p), {share.begin}, views_[p],
+                            order.subspan(share.begin, share.size()));
           continue;
         }
         ParallelBatches(job_.threads(), share.size(), 4096, [&](Interval rows, int /*thread*/) {
@@ -130,20 +143,22 @@ class StreamDriver {
   }
 
   void TrainRuns(std::span<const TextRun> runs) {
-    ParallelFor(job_.threads(), runs.size(), [&](std::size_t i, int thread_number) {
-      Thread& thread = threads_[thread_number];
-      const auto [round, tokens] = runs[i];
-      thread.tokens.resize(tokens.size());
-      task_.corpus.tokens.Read(tokens.begin, thread.tokens);
-      const double left =
-          1 - static_cast<double>(round) / static_cast<double>(monitor_.total_steps());
-      Rng rng(
-          {static_cast<std::uint64_t>(task_.options.seed), StableHash("run"), round, tokens.begin});
-      const auto rate = static_cast<float>(task_.options.learning_rate * left);
-      thread.tally +=
-          {static_cast<double>(tokens.size()), thread.worker->Train(thread.tokens, rate, rng)};
-      if (thread_number == 0 && merger_) merger_->Poll();
+    pool_.Fill(runs, task_.corpus.tokens, job_.threads());
+    ParallelFor(job_.threads(), threads_.size(), [&](std::size_t /*index*/, int thread) {
+      while (const auto taken = pool_.Take()) {
+        TrainRun(taken->run, taken->tokens, threads_[thread]);
+        if (thread == 0 && merger_) merger_->Poll();
+      }
     });
+  }
+
+  void TrainRun(TextRun run, std::span<const Token> tokens, Thread& thread) const {
+    const double left =
+        1 - static_cast<double>(run.round) / static_cast<double>(monitor_.total_steps());
+    Rng rng({static_cast<std::uint64_t>(task_.options.seed), StableHash("run"), run.round,
+             run.positions.begin});
+    const auto rate = static_cast<float>(task_.options.learning_rate * left);
+    thread.tally += {static_cast<double>(tokens.size()), thread.worker->Train(tokens, rate, rng)};
   }
 
   // Brings the replicas together, and holds them still while the last rank runs `write`.
@@ -162,6 +177,8 @@ class StreamDriver {
   const StreamTask& task_;
   StreamSchedule schedule_;
   Replicas replicas_;
+  Stride stride_;
+  RunPool pool_;
   Monitor monitor_;
   std::vector<SharedMemory> memory_;
   std::vector<MatrixView> views_;
@@ -185,14 +202,16 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
     }
   }
   const std::uint64_t tokens = task.corpus.share.size() * sizeof(Token);
+  const std::uint64_t pool_bytes =
+      RunPool::Bytes(Stride(job, replicas, schedule, task.corpus.share).most_runs);
   const bool shared = replicas.sharers.size() > 1;
   const std::uint64_t base = replicas.merges_here() ? model_bytes / replicas.lane.count : 0;
   const auto row_bytes = static_cast<double>(ReplicaMerger::BytesPerRow(task.options.dim));
   return {.layout = fmt::format("{} cop{} of the model; {} rounds in an epoch", replicas.count,
                                 replicas.count == 1 ? "y" : "ies", schedule.rounds()),
           .words = task.corpus.vocabulary.size(),
-          .model_bytes = (shared ? 0 : model_bytes) + base,
-          .node_shared_bytes = shared ? model_bytes : 0,
+          .model_bytes = (shared ? 0 : model_bytes + pool_bytes) + base,
+          .node_shared_bytes = shared ? model_bytes + replicas.sharers.size() * pool_bytes : 0,
           .data_bytes = std::min(tokens, job.store_bytes()),
           .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),
           .epoch_traffic_bytes = static_cast<std::uint64_t>(2.0 * (replicas.count - 1) *

@@ -57,17 +57,25 @@ BucketIndex BucketsInUse(const Vocabulary& vocabulary, NgramRule rule) {
   return index;
 }
 
-RowLists InputRows(const Vocabulary& vocabulary, const BucketIndex& index) {
+InputLayout::InputLayout(const Vocabulary& vocabulary, const BucketIndex& index)
+    : stored_rows(vocabulary.size()), memory_rows(vocabulary.size() + index.buckets.size()) {
   const auto words = static_cast<WordId>(vocabulary.size());
-  RowLists lists;
+  std::iota(stored_rows.begin(), stored_rows.end(), 0);
+  std::vector<std::uint64_t> uses(memory_rows.size());
   for (WordId id = 0; id < words; ++id) {
     lists.Add(id);
     for (const std::uint32_t bucket : index.rule.BucketsOf(vocabulary.word(id))) {
-      lists.Add(words + *index.RowOf(bucket));
+      const std::uint32_t row = words + *index.RowOf(bucket);
+      lists.Add(row);
+      if (uses[row] == 0) stored_rows.push_back(row);
+      uses[row] += 1 + vocabulary.counts()[id];  // A starting model's counts may be zero.
     }
     lists.EndList();
   }
-  return lists;
+  std::ranges::stable_sort(std::span(stored_rows).subspan(words),
+                           [&](auto a, auto b) { return uses[a] > uses[b]; });
+  for (std::uint32_t row = 0; row < stored_rows.size(); ++row) memory_rows[stored_rows[row]] = row;
+  lists.Renumber(memory_rows);
 }
 
 }  // namespace wordshard

@@ -70,18 +70,21 @@ class Word2Vec : public StreamMethod {
         vocabulary_(corpus.vocabulary),
         start_(start),
         buckets_(BucketsInUse(vocabulary_, RuleOf(variant, options.ngrams))),
-        planner_(corpus.occurrences, InputRows(vocabulary_, buckets_), options.common.window,
+        layout_(vocabulary_, buckets_),
+        planner_(corpus.occurrences, std::move(layout_.lists), options.common.window,
                  options.prediction, variant.subwords ? 0.5 : 0.75),
-        parameters_{{"inputs", planner_.InputUses(vocabulary_.size() + buckets_.buckets.size()),
-                     InputStiffness(variant)},
-                    {"outputs", planner_.OutputUses(), OutputStiffness(options.prediction)}} {}
+        parameters_{{"inputs", planner_.InputUses(layout_.memory_rows.size()),
+                     InputStiffness(variant), layout_.memory_rows},
+                    {"outputs", planner_.OutputUses(), OutputStiffness(options.prediction),
+                     RowOrder(layout_.memory_rows).first(vocabulary_.size())}} {}
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }
 
   void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
     for (auto row = static_cast<WordId>(rows.begin); row < rows.end; ++row) {
       if (parameter == kInputs) {
-        Rng rng({static_cast<std::uint64_t>(options_.common.seed), StableHash("inputs"), row});
+        Rng rng({static_cast<std::uint64_t>(options_.common.seed), StableHash("inputs"),
+                 layout_.stored_rows[row]});
         const float radius = 1 / static_cast<float>(matrix.columns());
         for (float& value : matrix.row(row)) value = rng.Around(radius);
       }
@@ -105,7 +108,8 @@ class Word2Vec : public StreamMethod {
                                        .cbow = variant_.cbow,
                                        .cold_outputs = planner_.cold_outputs(),
                                        .held_words = holds ? WordsToHold() : 0,
-                                       .held_uses = held_uses});
+                                       .held_uses = held_uses,
+                                       .pair_operands = PairedProductsAreFaster()});
   }
 
   void Save(std::span<const MatrixView> matrices, Hdf5File& file) const override {
@@ -116,7 +120,8 @@ class Word2Vec : public StreamMethod {
     if (!variant_.subwords) return file.WriteMatrix("vectors", inputs);
 
     file.WriteMatrix("word_rows", inputs.Slice(0, words));
-    Subwords::Write(buckets_, inputs.Slice(words, inputs.rows() - words), file);
+    buckets_.Write(file);
+    file.WriteMatrix(Subwords::kVectorsName, inputs, RowOrder(layout_.memory_rows).subspan(words));
     file.CreateMatrix("vectors", words, inputs.columns());
     ParallelBatches(1, words, 4096, [&](Interval batch, int /*thread*/) {
       Matrix means(batch.size(), inputs.columns());
@@ -151,7 +156,8 @@ class Word2Vec : public StreamMethod {
   void TakeStartingInput(WordId row, std::span<float> values) const {
     if (row >= vocabulary_.size()) {
       if (!StartHasOurNgrams()) return;
-      const auto old = start_->subwords->index.RowOf(buckets_.buckets[row - vocabulary_.size()]);
+      const std::uint32_t bucket = buckets_.buckets[layout_.stored_rows[row] - vocabulary_.size()];
+      const auto old = start_->subwords->index.RowOf(bucket);
       if (old) std::ranges::copy(start_->subwords->vectors.row(*old), values.begin());
       return;
     }
@@ -181,6 +187,7 @@ class Word2Vec : public StreamMethod {
   const Vocabulary& vocabulary_;
   const Model* start_;
   BucketIndex buckets_;
+  InputLayout layout_;
   WindowPlanner planner_;
   std::vector<StreamParameter> parameters_;
 };

@@ -53,7 +53,7 @@ void Model::Write(Hdf5File& file) const {
   file.WriteMatrix("vectors", vectors.view());
   if (word_rows.rows() > 0) file.WriteMatrix("word_rows", word_rows.view());
   if (context_vectors.rows() > 0) file.WriteMatrix("context_vectors", context_vectors.view());
-  if (subwords) Subwords::Write(subwords->index, subwords->vectors.view(), file);
+  if (subwords) subwords->Write(file);
 }
 
 Model Model::Read(const Hdf5File& file, ModelParts parts) {

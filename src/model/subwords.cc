@@ -41,6 +41,14 @@ std::optional<std::uint32_t> BucketIndex::RowOf(std::uint32_t bucket) const {
   return found - buckets.begin();
 }
 
+void BucketIndex::Write(Hdf5File& file) const {
+  file.WriteArray("subwords/buckets", buckets);
+  file.WriteAttributes({{"min_ngram", std::int64_t{rule.shortest}},
+                        {"max_ngram", std::int64_t{rule.longest}},
+                        {"buckets", rule.buckets}},
+                       "subwords");
+}
+
 std::size_t Subwords::Compose(std::string_view word, std::span<const float> own_row,
                               std::span<float> vector) const {
   const std::vector<std::uint32_t> buckets = index.rule.BucketsOf(word);
@@ -58,13 +66,9 @@ std::size_t Subwords::Compose(std::string_view word, std::span<const float> own_
   return stored;
 }
 
-void Subwords::Write(const BucketIndex& index, ConstMatrixView vectors, Hdf5File& file) {
-  file.WriteArray("subwords/buckets", index.buckets);
-  file.WriteMatrix("subwords/vectors", vectors);
-  file.WriteAttributes({{"min_ngram", std::int64_t{index.rule.shortest}},
-                        {"max_ngram", std::int64_t{index.rule.longest}},
-                        {"buckets", index.rule.buckets}},
-                       "subwords");
+void Subwords::Write(Hdf5File& file) const {
+  index.Write(file);
+  file.WriteMatrix(kVectorsName, vectors.view());
 }
 
 Subwords Subwords::Read(const Hdf5File& file) {
@@ -72,7 +76,7 @@ Subwords Subwords::Read(const Hdf5File& file) {
                       static_cast<int>(file.WholeAttribute("max_ngram", "subwords")),
                       file.WholeAttribute("buckets", "subwords")},
                      file.ReadArray<std::uint32_t>("subwords/buckets")},
-                    file.ReadMatrix("subwords/vectors")};
+                    file.ReadMatrix(kVectorsName)};
   const auto& [rule, buckets] = subwords.index;
   if (rule.buckets < 1 || buckets.size() != subwords.vectors.rows() ||
       std::ranges::adjacent_find(buckets, std::greater_equal()) != buckets.end() ||

@@ -40,7 +40,9 @@ TEST(StreamSchedule, TrainsEveryTokenOnceInAnEpochOnAnyShare) {
     const Interval share = EvenShare(tokens, 36, 37);
     std::vector<Interval> runs;
     for (std::uint64_t round = 0; round < schedule.rounds(); ++round) {
-      std::ranges::copy(schedule.Runs(schedule.rounds() + round, share), std::back_inserter(runs));
+      const std::vector<Interval> of_round = schedule.Runs(schedule.rounds() + round, share);
+      EXPECT_LE(of_round.size(), schedule.MostRuns(share));
+      runs.insert(runs.end(), of_round.begin(), of_round.end());
     }
     std::ranges::sort(runs, {}, &Interval::begin);
     std::uint64_t next = share.begin;

@@ -1,6 +1,7 @@
 import contextlib
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -11,6 +12,7 @@ import pytest
 from harness import (
     BLOCK_METHODS,
     ENVIRONMENT,
+    ROOT,
     STREAM_METHODS,
     as_json,
     children,
@@ -77,6 +79,14 @@ def test_a_run_stopped_by_signal_resumes_to_the_unbroken_bits(method, corpus, tm
     vectors, losses = job.result()
     run(*job.unbroken)
     assert job.result() == (vectors, pytest.approx(losses))
+
+
+def test_a_checkpoint_of_format_version_1_resumes_to_the_vectors_that_it_did(tmp_path, output):
+    stored = shutil.copytree(ROOT / "tests/data/format-1/stopped-run", tmp_path / "run")
+    options = ["--config", stored / "options.ini", "--corpus", stored / "corpus.txt"]
+    messages = run("train", *options, "--checkpoint", stored, "--resume", "--output", output).stderr
+    assert "resuming at epoch" in messages
+    np.testing.assert_allclose(load(output)[1], np.loadtxt(stored / "finished.txt"), atol=1e-3)
 
 
 def test_replicas_resume_on_another_number_of_ranks(corpus, tmp_path):

@@ -18,6 +18,9 @@ class RowLists {
   // Lists are built in order: add a word's rows, then end its list.
   void Add(std::uint32_t row) { rows_.push_back(row); }
   void EndList() { starts_.push_back(rows_.size()); }
+  void Renumber(std::span<const std::uint32_t> new_numbers) {
+    for (std::uint32_t& row : rows_) row = new_numbers[row];
+  }
 
  private:
   std::vector<std::size_t> starts_ = {0};
@@ -30,7 +33,16 @@ class RowLists {
 
 // The buckets that the vocabulary hashes to.
 [[nodiscard]] BucketIndex BucketsInUse(const Vocabulary& vocabulary, NgramRule rule);
-// Each word's own row, then its n-grams', which are numbered after all the words.
-[[nodiscard]] RowLists InputRows(const Vocabulary& vocabulary, const BucketIndex& index);
+
+// The rows of the input matrix. Files hold the words' rows and then the buckets', in the order of
+// the index. In memory the buckets are sorted by use, which puts the busy ones, and those of one
+// rare word, in few pages.
+struct InputLayout {
+  InputLayout(const Vocabulary& vocabulary, const BucketIndex& index);
+
+  RowLists lists;                          // Each word's own row, and then its n-grams'.
+  std::vector<std::uint32_t> stored_rows;  // For each row in memory, its row in a file.
+  std::vector<std::uint32_t> memory_rows;  // The reverse.
+};
 
 }  // namespace wordshard

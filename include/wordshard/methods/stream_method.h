@@ -19,6 +19,7 @@ struct StreamParameter {
   std::string name;
   std::vector<float> uses;  // For each row: the steps expected to change it in an epoch.
   float stiffness = 1;      // Scales the curvature that the kernel measures.
+  RowOrder stored_order;    // The rows in the order of a checkpoint.
 };
 
 // One thread's state.

@@ -31,6 +31,8 @@ struct BucketIndex {
   std::vector<std::uint32_t> buckets;  // Ascending; row i belongs to buckets[i].
 
   [[nodiscard]] std::optional<std::uint32_t> RowOf(std::uint32_t bucket) const;
+  // All of the group /subwords but its matrix, Subwords::kVectorsName.
+  void Write(Hdf5File& file) const;
 };
 
 struct Subwords {
@@ -43,7 +45,8 @@ struct Subwords {
                       std::span<float> vector) const;
 
   // As the group /subwords.
-  static void Write(const BucketIndex& index, ConstMatrixView vectors, Hdf5File& file);
+  static constexpr const char* kVectorsName = "subwords/vectors";
+  void Write(Hdf5File& file) const;
   [[nodiscard]] static Subwords Read(const Hdf5File& file);
 };
 

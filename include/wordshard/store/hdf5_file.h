@@ -21,6 +21,8 @@ struct Placement {
   std::uint64_t first_column = 0;
 };
 
+using RowOrder = std::span<const std::uint32_t>;
+
 // Names are paths such as "subwords/vectors"; groups are made as needed. Numbers are std::int64_t,
 // std::uint16_t, std::uint32_t, std::uint64_t or double, and are converted on reading.
 // Every failure throws an Error that names the file.
@@ -82,6 +84,11 @@ class Hdf5File {
   void ReadRows(const std::string& name, Placement placement, MatrixView rows) const;
   void WriteMatrix(const std::string& name, ConstMatrixView matrix);
   [[nodiscard]] Matrix ReadMatrix(const std::string& name) const;
+  // For a matrix that is kept in another order than the file's: the file's rows are order[0],
+  // order[1] and so on.
+  void WriteMatrix(const std::string& name, ConstMatrixView matrix, RowOrder order);
+  void ReadRows(const std::string& name, Placement placement, MatrixView matrix,
+                RowOrder order) const;
 
  private:
   Hdf5File(std::string path, std::unique_ptr<AtomicFile> destination, std::int64_t file);
