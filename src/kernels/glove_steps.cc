@@ -25,10 +25,12 @@ HWY_INLINE Word WordOf(GloveSide side, std::size_t row, std::size_t width) {
 }
 
 // Moves the bias, gathers both sums, and returns how much of the partner's vector to subtract.
-HWY_INLINE float Advance(float* scalars, float gradient, float rate, float partner_mean_square) {
+// `brakes` are 1 / sqrt of the vector's sum and of the bias's.
+HWY_INLINE float Advance(float* scalars, const float* brakes, float gradient, float rate,
+                         float partner_mean_square) {
   const float step = rate * gradient;
-  const float scale = step / std::sqrt(scalars[kGloveVectorSum]);
-  scalars[kGloveBias] -= gradient / std::sqrt(scalars[kGloveBiasSum]);
+  const float scale = step * brakes[0];
+  scalars[kGloveBias] -= gradient * brakes[1];
   scalars[kGloveVectorSum] += step * step * partner_mean_square;
   scalars[kGloveBiasSum] += gradient * gradient;
   scalars[kGloveUsed] = 1;
@@ -63,7 +65,9 @@ HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::si
   Word v[kCount];
   const float* coming_w[kCount];
   const float* coming_v[kCount];
-  Vec sums[3 * kCount];  // For each cell: w.v, w.w and v.v.
+  Vec sums[3 * kCount];                      // For each cell: w.v, w.w and v.v.
+  alignas(64) float brakes[kFloatsPerLine];  // For each cell: two of w's and two of v's.
+  if constexpr (4 * kCount < kFloatsPerLine) std::ranges::fill(brakes, 1);
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < kCount; ++i) {
     w[i] = WordOf(fit.rows, cells[first + i].row, width);
@@ -76,6 +80,12 @@ HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::si
     coming_w[i] = next_w.vector;
     coming_v[i] = next_v.vector;
     sums[3 * i] = sums[3 * i + 1] = sums[3 * i + 2] = Zero();
+    std::copy_n(w[i].scalars + kGloveVectorSum, 2, brakes + 4 * i);
+    std::copy_n(v[i].scalars + kGloveVectorSum, 2, brakes + 4 * i + 2);
+  }
+  // These slow instructions finish while the products run.
+  for (std::size_t i = 0; i < 4 * kCount; i += kLanes) {
+    Store(All(1) / hn::Sqrt(Load(brakes + i)), brakes + i);
   }
   for (std::size_t k = 0; k < width; k += kLanes) {
 #pragma GCC unroll 4
@@ -102,8 +112,10 @@ HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::si
         totals[3 * i] + (w[i].scalars[kGloveBias] + v[i].scalars[kGloveBias] - batch.logs[place]);
     const float gradient = std::min(batch.powers[place], 1.0F) * error;
     loss += 0.5F * gradient * error;
-    w_scales[i] = Advance(w[i].scalars, gradient, fit.rate, totals[3 * i + 2] * per_coordinate);
-    v_scales[i] = Advance(v[i].scalars, gradient, fit.rate, totals[3 * i + 1] * per_coordinate);
+    w_scales[i] = Advance(w[i].scalars, brakes + 4 * i, gradient, fit.rate,
+                          totals[3 * i + 2] * per_coordinate);
+    v_scales[i] = Advance(v[i].scalars, brakes + 4 * i + 2, gradient, fit.rate,
+                          totals[3 * i + 1] * per_coordinate);
   }
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < kCount; ++i) {
