@@ -1,5 +1,6 @@
 #include "wordshard/base/machine.h"
 
+#include <omp.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -48,6 +49,12 @@ std::vector<int> AllowedCpus() {
   std::vector<cpu_set_t> mask(8);  // Room for 8,192 CPUs, the most that Linux supports.
   const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
   if (sched_getaffinity(0, bytes, mask.data()) != 0) throw SystemError("read", "the CPU mask");
+  // Under OMP_PROC_BIND or OMP_PLACES, this thread was narrowed to the first place before main.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> members(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, members.data());
+    for (const int cpu : members) CPU_SET_S(cpu, bytes, mask.data());
+  }
   std::vector<int> cpus;
   for (std::size_t cpu = 0; cpu < 8 * bytes; ++cpu) {
     if (CPU_ISSET_S(cpu, bytes, mask.data())) cpus.push_back(static_cast<int>(cpu));

@@ -4,6 +4,7 @@ import json
 import lzma
 import os
 import pty
+import re
 import subprocess
 import tarfile
 import zipfile
@@ -177,6 +178,13 @@ def test_threads_follow_the_cpus_that_are_allowed(corpus, output):
     arguments = ["train", "--method", "cbow", "--corpus", corpus, "--output", output]
     assert "1 thread(s)" in run(*arguments, prefix=one_cpu).stderr
     assert "--bind-to none" in run(*arguments, "--threads", 2, prefix=one_cpu).stderr
+
+
+@pytest.mark.parametrize("binding", ["OMP_PROC_BIND=true", "OMP_PLACES=cores"])
+def test_binding_threads_keeps_their_number(binding, corpus, output):
+    arguments = ["train", "--method", "cbow", "--corpus", corpus, "--output", output, "--dry-run"]
+    free, bound = (run(*arguments, prefix=prefix).stdout for prefix in ([], ["env", binding]))
+    assert re.search(r"\d+ thread", bound)[0] == re.search(r"\d+ thread", free)[0]
 
 
 @pytest.mark.parametrize("method", ["skipgram", "fasttext-skipgram"])
