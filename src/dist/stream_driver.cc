@@ -33,7 +33,7 @@ struct Stride {
     const auto filling = static_cast<std::uint64_t>(kTokensPerThread * job.total_threads() /
                                                     schedule.tokens_per_round());
     rounds = replicas.count > 1 ? 1 : std::min(1 + filling, schedule.rounds() / 4);
-    most_runs = job.world().Allreduce(rounds * schedule.MostRuns(share), Reduction::kMax);
+    most_runs = job.world().Allreduce(schedule.MostRuns(rounds, share), Reduction::kMax);
   }
 
   std::uint64_t rounds;

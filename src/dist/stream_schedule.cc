@@ -33,6 +33,12 @@ std::vector<Interval> StreamSchedule::Runs(std::uint64_t round, Interval share) 
   return runs;
 }
 
+std::uint64_t StreamSchedule::MostRuns(std::uint64_t rounds, Interval share) const {
+  const std::uint64_t starts = share.size() + kRunTokens - 1;  // Of a run that touches the share.
+  return std::min(rounds * DivideRoundingUp(starts, rounds_ * kRunTokens),
+                  DivideRoundingUp(starts, kRunTokens));
+}
+
 std::uint32_t StreamSchedule::MergePeriod(double uses_per_epoch, int replicas) const {
   // The fewer the replicas, the less their summed changes can overshoot.
   const double scale = std::max(1.0, 8.0 / replicas);

@@ -68,10 +68,9 @@ void WindowPlanner::DrawNegatives(Rng& rng, Plan& plan) const {
   const std::size_t stride = 1 + negatives_;
   plan.outputs.resize(windows * stride);
   for (std::size_t n = 0; n < negatives_; ++n) {
-    const WordId* const draws =
-        &plan.draws[history - n / fresh_negatives_ * gap + n % fresh_negatives_];
+    const std::size_t first = history - n / fresh_negatives_ * gap + n % fresh_negatives_;
     for (std::size_t i = 0; i < windows; ++i) {
-      plan.outputs[i * stride + 1 + n] = draws[i * fresh_negatives_];
+      plan.outputs[i * stride + 1 + n] = plan.draws[first + i * fresh_negatives_];
     }
   }
   for (std::size_t i = 0; i < windows; ++i) {

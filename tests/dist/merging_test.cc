@@ -33,6 +33,24 @@ TEST(MergeRule, AveragesAlongAStiffDirectionAndSumsElsewhere) {
   EXPECT_NEAR(change.row(0)[20], 4, 1e-2);
 }
 
+TEST(StreamSchedule, BoundsTheRunsOfSeveralRoundsClosely) {
+  Rng rng({1});
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::uint32_t tokens = 1 + rng.Below(2U << rng.Below(22));
+    const StreamSchedule schedule(tokens);
+    const std::uint32_t ranks = 1 + rng.Below(8);
+    const Interval share = EvenShare(tokens, rng.Below(ranks), ranks);
+    const std::uint64_t first = rng.Below(192);
+    const std::uint64_t rounds = 1 + rng.Below(64);
+    std::uint64_t runs = 0;
+    for (std::uint64_t i = 0; i < rounds; ++i) runs += schedule.Runs(first + i, share).size();
+    const std::uint64_t bound = schedule.MostRuns(rounds, share);
+    ASSERT_LE(runs, bound);
+    ASSERT_LE(bound, runs + rounds);
+    ASSERT_LE(bound, share.size() / StreamSchedule::kRunTokens + 2);
+  }
+}
+
 TEST(StreamSchedule, TrainsEveryTokenOnceInAnEpochOnAnyShare) {
   for (const std::uint64_t tokens : {5ULL, 1'000'003ULL, 3'000'000'001ULL}) {
     const StreamSchedule schedule(tokens);
@@ -41,7 +59,6 @@ TEST(StreamSchedule, TrainsEveryTokenOnceInAnEpochOnAnyShare) {
     std::vector<Interval> runs;
     for (std::uint64_t round = 0; round < schedule.rounds(); ++round) {
       const std::vector<Interval> of_round = schedule.Runs(schedule.rounds() + round, share);
-      EXPECT_LE(of_round.size(), schedule.MostRuns(share));
       runs.insert(runs.end(), of_round.begin(), of_round.end());
     }
     std::ranges::sort(runs, {}, &Interval::begin);
