@@ -41,16 +41,17 @@ float InputStiffness(Word2VecVariant variant) {
   // A CBOW input takes the whole window's gradient, so it overshoots far sooner than its share of
   // the curvature suggests.
   if (variant.cbow) return 12;
-  // At 1.5, 32 replicas of word2vec oscillate. At 3, fastText loses on similarity.
+  // 32 replicas oscillate at 1.5 in word2vec and 1.3 in fastText. At 3, fastText loses similarity.
   return variant.subwords ? 2 : 3;
 }
 
-float OutputStiffness(const PredictionOptions& options) {
+float OutputStiffness(Word2VecVariant variant, const PredictionOptions& options) {
   // A tree's node meets only the contexts of its own words, which lie closer together than the
   // sample of all contexts does. At 1 replicas diverge.
   if (options.loss != PredictionOptions::Loss::kNegative) return 10;
   // Any stiffer, and the inputs take up a direction common to all words, which blurs their cosines.
-  return 1;
+  // Shared n-grams do so soonest.
+  return variant.subwords && !variant.cbow ? 0.6F : 1;
 }
 
 NgramRule RuleOf(Word2VecVariant variant, const NgramOptions& options) {
@@ -75,7 +76,7 @@ class Word2Vec : public StreamMethod {
                  options.prediction, variant.subwords ? 0.5 : 0.75),
         parameters_{{"inputs", planner_.InputUses(layout_.memory_rows.size()),
                      InputStiffness(variant), layout_.memory_rows},
-                    {"outputs", planner_.OutputUses(), OutputStiffness(options.prediction),
+                    {"outputs", planner_.OutputUses(), OutputStiffness(variant, options.prediction),
                      RowOrder(layout_.memory_rows).first(vocabulary_.size())}} {}
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }

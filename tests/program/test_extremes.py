@@ -145,11 +145,10 @@ def test_a_run_that_diverges_after_a_checkpoint_keeps_it(corpus, tmp_path, outpu
     assert saved.read_bytes() == before and not output.exists()
 
 
-def test_many_replicas_over_many_epochs_stay_like_one_model(corpus, output):
-    _, alone = train("skipgram", corpus, output, "--epochs", 20)
-    words, merged = train(
-        "skipgram", corpus, output, "--epochs", 20, "--model-per", "rank", ranks=8
-    )
+@pytest.mark.parametrize("method", ["skipgram", "fasttext-skipgram"])
+def test_many_replicas_over_many_epochs_stay_like_one_model(method, corpus, output):
+    _, alone = train(method, corpus, output, "--epochs", 20)
+    words, merged = train(method, corpus, output, "--epochs", 20, "--model-per", "rank", ranks=8)
     assert purity(words, merged) > 0.95
     assert 0.5 < np.linalg.norm(merged) / np.linalg.norm(alone) < 2
 
