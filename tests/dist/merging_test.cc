@@ -59,6 +59,7 @@ TEST(StreamSchedule, TrainsEveryTokenOnceInAnEpochOnAnyShare) {
     std::vector<Interval> runs;
     for (std::uint64_t round = 0; round < schedule.rounds(); ++round) {
       const std::vector<Interval> of_round = schedule.Runs(schedule.rounds() + round, share);
+      EXPECT_LE(of_round.size(), schedule.MostRuns(1, share));
       runs.insert(runs.end(), of_round.begin(), of_round.end());
     }
     std::ranges::sort(runs, {}, &Interval::begin);
