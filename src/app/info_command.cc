@@ -1,5 +1,6 @@
 // wordshard info.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 

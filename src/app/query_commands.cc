@@ -1,5 +1,6 @@
 // wordshard neighbors, analogy and vectors.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "wordshard/base/json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #include "wordshard/base/strings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace wordshard {
 

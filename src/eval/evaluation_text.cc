@@ -1,5 +1,5 @@
 // An evaluation's results as tables to read.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,6 @@
 // Files with a word and its numbers in each row: word2vec's, GloVe's and the Projector's.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

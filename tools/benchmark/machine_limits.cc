@@ -1,5 +1,5 @@
 // Measures what this machine can do at best, for tools/bench: machine-limits THREADS.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

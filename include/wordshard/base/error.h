@@ -1,7 +1,7 @@
 // The failures that users are told about. They are reported once, by the program's entry point.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <stdexcept>
