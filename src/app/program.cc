@@ -11,6 +11,7 @@
 #include "wordshard/base/option_hints.h"
 #include "wordshard/base/progress.h"
 #include "wordshard/base/version.h"
+#include "wordshard/comm/launch.h"
 #include "wordshard/comm/session.h"
 #include "wordshard/dist/checkpoints.h"
 
@@ -40,30 +41,32 @@ Error UnknownCommand(const std::string& typed) {
 // A command line, understood but not yet acted on.
 class Invocation {
  public:
-  void Parse(std::span<const std::string> arguments) {
-    if (arguments.empty()) throw Error("name a command.\n\n{}", Overview());
-    if (AsksForHelp(arguments[0]) || arguments[0] == "help") {
-      answer_ = Overview();
-      return;
-    }
-    if (arguments[0] == "--version") {
-      answer_ = fmt::format("wordshard {}\n", Version());
-      return;
-    }
+  explicit Invocation(std::span<const std::string> arguments) : arguments_(arguments) {
+    if (arguments.empty()) return;
     const auto entry = std::ranges::find(Commands(), arguments[0], &CommandEntry::name);
-    if (entry == Commands().end()) throw UnknownCommand(arguments[0]);
-    command_ = entry->make();
+    if (entry != Commands().end()) entry_ = &*entry;
+    if (AsksForHelp(arguments[0]) || arguments[0] == "help") answer_ = Overview();
+    if (arguments[0] == "--version") answer_ = fmt::format("wordshard {}\n", Version());
+    if (entry_ == nullptr) return;
+    command_ = entry_->make();
     command_->Declare(options_);
     if (std::any_of(arguments.begin(), std::ranges::find(arguments, "--"), AsksForHelp)) {
-      answer_ = fmt::format("{}\n\nUsage: wordshard {} {}\n{}", entry->summary, entry->name,
+      answer_ = fmt::format("{}\n\nUsage: wordshard {} {}\n{}", entry_->summary, entry_->name,
                             options_.Usage(), options_.Help());
-      return;
     }
-    options_.Parse(arguments.subspan(1));
-    collective_ = entry->collective;
   }
 
-  [[nodiscard]] bool collective() const { return collective_; }
+  // An unknown command counts, so that it fails on every rank with one message.
+  [[nodiscard]] bool collective() const {
+    return answer_.empty() && (entry_ == nullptr || entry_->collective);
+  }
+
+  void Parse() {
+    if (!answer_.empty()) return;
+    if (arguments_.empty()) throw Error("name a command.\n\n{}", Overview());
+    if (entry_ == nullptr) throw UnknownCommand(arguments_[0]);
+    options_.Parse(arguments_.subspan(1));
+  }
 
   int Run() {
     if (answer_.empty()) return command_->Run(options_);
@@ -72,24 +75,21 @@ class Invocation {
   }
 
  private:
+  std::span<const std::string> arguments_;
+  const CommandEntry* entry_ = nullptr;
   std::string answer_;
   std::unique_ptr<Command> command_;
   OptionSet options_;
-  bool collective_ = false;
 };
 
 void Report(const std::exception& error) { Say("wordshard: " + Explain(error)); }
 
-// `prepare` does not communicate.
-int RunOnAllRanks(Invocation& invocation, const std::function<void()>& prepare) {
+int RunOnAllRanks(Invocation& invocation) {
   const MpiSession session;
   const Communicator world = Communicator::World();
   try {
-    world.Together(prepare);
-    if (invocation.collective()) return invocation.Run();
-    int status = EXIT_SUCCESS;
-    world.Together([&] { status = world.is_coordinator() ? invocation.Run() : EXIT_SUCCESS; });
-    return world.Allreduce(status, Reduction::kMax);
+    world.Together([&] { invocation.Parse(); });
+    return invocation.Run();
   } catch (const AgreedError& error) {
     if (world.is_coordinator()) Report(error);
     return dynamic_cast<const StoppedAtCheckpoint*>(&error) ? EX_TEMPFAIL : EXIT_FAILURE;
@@ -106,10 +106,12 @@ int RunProgram(const std::vector<std::string>& arguments) {
   CatchCheckpointSignal();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, which is reported.
   try {
-    Invocation invocation;
-    if (StartedByLauncher()) return RunOnAllRanks(invocation, [&] { invocation.Parse(arguments); });
-    invocation.Parse(arguments);
-    return invocation.collective() ? RunOnAllRanks(invocation, [] {}) : invocation.Run();
+    Invocation invocation(arguments);
+    if (invocation.collective()) return RunOnAllRanks(invocation);
+    // A launcher's step can start MPI only once, so that is left to a command that needs it.
+    if (!IsFirstRank()) return EXIT_SUCCESS;
+    invocation.Parse();
+    return invocation.Run();
   } catch (const std::exception& error) {
     Report(error);
     return EXIT_FAILURE;

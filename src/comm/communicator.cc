@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <exception>
+#include <stdexcept>
 #include <thread>
 #include <type_traits>
 
 #include "wordshard/base/units.h"
+#include "wordshard/comm/session.h"
 
 namespace wordshard {
 namespace {
@@ -34,6 +36,10 @@ MPI_Datatype TypeOf() {
 MPI_Op OperationOf(Reduction reduction) {
   if (reduction == Reduction::kSum) return MPI_SUM;
   return reduction == Reduction::kMin ? MPI_MIN : MPI_MAX;
+}
+
+void RequirePeers(int ranks) {
+  if (ranks == 1) throw std::logic_error("a lone rank has nobody to pass messages to");
 }
 
 }  // namespace
@@ -95,16 +101,19 @@ Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::
 }
 
 Communicator Communicator::World() {
+  if (!MpiSession::started()) return {};
   return Communicator(std::make_shared<Handle>(MPI_COMM_WORLD));
 }
 
 Communicator Communicator::Split(int group) const {
+  if (size_ == 1) return *this;
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(handle_->comm, group, rank_, &part);
   return Communicator(std::make_shared<Handle>(part));
 }
 
 Communicator Communicator::SplitByNode() const {
+  if (size_ == 1) return *this;
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
   return Communicator(std::make_shared<Handle>(node));
@@ -134,6 +143,7 @@ void Communicator::Together(const std::function<void()>& local) const {
 }
 
 void Communicator::Barrier() const {
+  if (size_ == 1) return;
   Pending pending;
   MPI_Ibarrier(handle_->comm, pending.requests_->Next());
   pending.Wait();
@@ -142,6 +152,7 @@ void Communicator::Barrier() const {
 template <class Number>
 Pending Communicator::StartAllreduce(std::span<Number> values, Reduction reduction) const {
   Pending pending;
+  if (size_ == 1) return pending;
   ForEachPiece(values, [&](Number* piece, int count) {
     MPI_Iallreduce(MPI_IN_PLACE, piece, count, TypeOf<Number>(), OperationOf(reduction),
                    handle_->comm, pending.requests_->Next());
@@ -154,6 +165,7 @@ template Pending Communicator::StartAllreduce(std::span<std::uint64_t>, Reductio
 template Pending Communicator::StartAllreduce(std::span<double>, Reduction) const;
 
 void Communicator::Broadcast(std::span<std::byte> bytes, int root) const {
+  if (size_ == 1) return;
   Pending pending;
   ForEachPiece(bytes, [&](std::byte* piece, int count) {
     MPI_Ibcast(piece, count, MPI_BYTE, root, handle_->comm, pending.requests_->Next());
@@ -169,6 +181,10 @@ void Communicator::Broadcast(std::string& bytes, int root) const {
 }
 
 void Communicator::Allgather(std::span<const std::byte> mine, std::span<std::byte> all) const {
+  if (size_ == 1) {
+    std::ranges::copy(mine, all.begin());
+    return;
+  }
   const auto count = static_cast<int>(mine.size());
   Pending pending;
   MPI_Iallgather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, handle_->comm,
@@ -177,6 +193,7 @@ void Communicator::Allgather(std::span<const std::byte> mine, std::span<std::byt
 }
 
 std::vector<std::string> Communicator::Exchange(std::vector<std::string> outgoing) const {
+  if (size_ == 1) return outgoing;
   std::vector<std::uint64_t> lengths(size_);
   std::ranges::transform(outgoing, lengths.begin(), &std::string::size);
   Pending pending;
@@ -197,6 +214,7 @@ std::vector<std::string> Communicator::Exchange(std::vector<std::string> outgoin
 }
 
 Pending Communicator::Send(std::span<const std::byte> bytes, int to, int tag) const {
+  RequirePeers(size_);
   Pending pending;
   ForEachPiece(bytes, [&](const std::byte* piece, int count) {
     MPI_Isend(piece, count, MPI_BYTE, to, tag, handle_->comm, pending.requests_->Next());
@@ -206,6 +224,7 @@ Pending Communicator::Send(std::span<const std::byte> bytes, int to, int tag) co
 }
 
 Pending Communicator::Receive(std::span<std::byte> bytes, int from, int tag) const {
+  RequirePeers(size_);
   Pending pending;
   ForEachPiece(bytes, [&](std::byte* piece, int count) {
     MPI_Irecv(piece, count, MPI_BYTE, from, tag, handle_->comm, pending.requests_->Next());

@@ -1,67 +1,56 @@
 #include "wordshard/comm/session.h"
 
-#include <mpi.h>
-
 #include <cstdlib>
-#include <string_view>
+#include <string>
 
+#include "comm/mpi_library.h"
 #include "wordshard/base/error.h"
+#include "wordshard/comm/launch.h"
 
 namespace wordshard {
 namespace {
 
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
+bool mpi_started = false;
 
-bool MpirunUsesOneNode() {
-  const std::string_view ranks = Variable("OMPI_COMM_WORLD_SIZE");
-  return !ranks.empty() && ranks == Variable("OMPI_COMM_WORLD_LOCAL_SIZE");
-}
-
-void RefuseWrongLaunch() {
-  if (StartedByLauncher()) return;
-  // PMI_SIZE comes from the launcher of another MPI library, such as MPICH.
-  const std::string_view tasks =
-      Variable(Variable("PMI_SIZE").empty() ? "SLURM_STEP_NUM_TASKS" : "PMI_SIZE");
-  constexpr std::string_view kRemedy = "Launch with 'srun --mpi=pmix' or with Open MPI's 'mpirun'.";
-  if (!tasks.empty() && tasks != "1") {
-    throw Error(
-        "the launcher started {} separate copies that cannot see each other, and each would write "
-        "the same files. {}",
-        tasks, kRemedy);
-  }
-  // Open MPI aborts inside MPI_Init in any slurm step that has no PMIx.
-  if (!Variable("SLURM_STEP_ID").empty()) {
-    throw Error("this srun gives MPI no way to start. {}", kRemedy);
-  }
+Error SeparateCopies(int copies) {
+  return Error(
+      "the launcher started {} separate copies that cannot see each other, and each would write "
+      "the same files. Launch with {}.",
+      copies, kLaunchers);
 }
 
 }  // namespace
 
-bool StartedByLauncher() {
-  return !Variable("PMIX_RANK").empty() || !Variable("OMPI_COMM_WORLD_SIZE").empty();
-}
-
 MpiSession::MpiSession() {
-  RefuseWrongLaunch();
-  if (!StartedByLauncher()) {
-    // A world of one needs no daemon, which would need ssh.
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    setenv("OMPI_MCA_btl", "self", 0);
-  }
-  if (!StartedByLauncher() || MpirunUsesOneNode()) {
+  const Launch launch = CurrentLaunch();
+  if (launch.copies == 1) return;
+  // Open MPI would abort inside MPI_Init.
+  if (!launch.joinable) throw SeparateCopies(launch.copies);
+  const char* on_this_node = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (on_this_node != nullptr && on_this_node == std::to_string(launch.copies)) {
     setenv("OMPI_MCA_pml", "ob1", 0);  // Saves a search for network hardware.
   }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  // A library that does not understand the launcher makes a world of each copy.
+  if (ranks == 1 && launch.copies > 1) {
+    MPI_Finalize();
+    throw SeparateCopies(launch.copies);
+  }
+  mpi_started = true;
 }
 
-MpiSession::~MpiSession() { MPI_Finalize(); }
+MpiSession::~MpiSession() {
+  if (mpi_started) MPI_Finalize();
+  mpi_started = false;
+}
+
+bool MpiSession::started() { return mpi_started; }
 
 void MpiSession::Abort(int status) {
-  MPI_Abort(MPI_COMM_WORLD, status);
+  if (mpi_started) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
 

@@ -69,8 +69,13 @@ void PackedMultiplier::operator()(PackedView a, Form a_form, PackedView b, Form 
     if (accumulate) afterwards.append_sum();
     dnnl::primitive_attr attributes;
     attributes.set_post_ops(afterwards);
+#if DNNL_VERSION_MAJOR >= 3
+    kernel =
+        dnnl::matmul({engine, left.get_desc(), right.get_desc(), product.get_desc(), attributes});
+#else
     kernel =
         dnnl::matmul({{left.get_desc(), right.get_desc(), product.get_desc()}, attributes, engine});
+#endif
   }
   kernel.execute(kernels_->stream,
                  {{DNNL_ARG_SRC, left}, {DNNL_ARG_WEIGHTS, right}, {DNNL_ARG_DST, product}});

@@ -52,8 +52,12 @@ class Pending {
 enum class Reduction { kSum, kMin, kMax };
 
 // A group of ranks. Every call that moves data is collective, except Send and Receive.
+// A group of one makes no MPI call.
 class Communicator {
  public:
+  // This process alone.
+  Communicator() = default;
+  // Every rank of the MpiSession, or this process alone where that started no MPI.
   [[nodiscard]] static Communicator World();
 
   [[nodiscard]] int rank() const { return rank_; }
@@ -97,7 +101,7 @@ class Communicator {
   // Sends outgoing[r] to rank r, and returns what each rank sent here.
   [[nodiscard]] std::vector<std::string> Exchange(std::vector<std::string> outgoing) const;
 
-  // Both sides give the same length. Messages with one source and tag arrive in order.
+  // Between two ranks, which give the same length. Messages with one source and tag arrive in order.
   [[nodiscard]] Pending Send(std::span<const std::byte> bytes, int to, int tag = 0) const;
   [[nodiscard]] Pending Receive(std::span<std::byte> bytes, int from, int tag = 0) const;
 
@@ -106,7 +110,7 @@ class Communicator {
   explicit Communicator(std::shared_ptr<const Handle> handle);
   void Allgather(std::span<const std::byte> mine, std::span<std::byte> all) const;
 
-  std::shared_ptr<const Handle> handle_;
+  std::shared_ptr<const Handle> handle_;  // Unused in a group of one.
   int rank_ = 0;
   int size_ = 1;
 };
