@@ -1,7 +1,9 @@
 #include "wordshard/base/machine.h"
 
+#include <linux/magic.h>
 #include <omp.h>
 #include <sched.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -87,6 +89,12 @@ std::uint64_t MemoryLimit() {
         {bytes, ReadLimit(folder / "memory.max"), ReadLimit(folder / "memory.limit_in_bytes")});
   }
   return static_cast<std::uint64_t>(bytes);
+}
+
+bool IsHeldInMemory(const std::string& folder) {
+  struct statfs system = {};
+  return statfs(folder.c_str(), &system) == 0 &&
+         (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
 }
 
 }  // namespace wordshard

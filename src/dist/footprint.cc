@@ -20,7 +20,9 @@ std::uint64_t RankBytes(const Footprint& footprint) {
 
 // Collective.
 std::uint64_t NodeBytes(const Job& job, const Footprint& footprint) {
-  return job.node().Allreduce(RankBytes(footprint), Reduction::kSum) + footprint.node_shared_bytes;
+  const std::uint64_t spilled = job.scratch_in_memory() ? footprint.scratch_bytes : 0;
+  return job.node().Allreduce(RankBytes(footprint) + spilled, Reduction::kSum) +
+         footprint.node_shared_bytes;
 }
 
 }  // namespace
@@ -31,8 +33,11 @@ void CheckFits(const Job& job, const Footprint& footprint) {
     if (needed > MemoryLimit()) {
       throw Error(
           "this run needs {} of memory on a node, which allows {}. Lower --dim, --max-vocab, "
-          "--buckets or --memory, raise --min-count, or ask for more memory.",
-          FormatBytes(needed), FormatBytes(MemoryLimit()));
+          "--buckets or --memory, raise --min-count, or ask for more memory.{}",
+          FormatBytes(needed), FormatBytes(MemoryLimit()),
+          job.scratch_in_memory() && footprint.scratch_bytes > 0
+              ? " Scratch space is held in memory here; name a folder on a disk with --scratch."
+              : "");
     }
     if (footprint.node_shared_bytes > 0 &&
         footprint.node_shared_bytes > SharedMemory::AvailableBytes()) {

@@ -1,5 +1,7 @@
 #include "wordshard/dist/job.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -30,8 +32,12 @@ int FairShareOfCpus(const Communicator& node) {
 std::string ScratchFolder(const ResourceOptions& options) {
   if (!options.scratch.empty()) return options.scratch;
   const char* temporary = std::getenv("TMPDIR");
-  // Not /tmp, which is often held in memory.
-  return temporary != nullptr && *temporary != '\0' ? temporary : "/var/tmp";
+  // slurm points an unset TMPDIR at /tmp, which is often held in memory.
+  std::vector<std::string> folders = {temporary != nullptr ? temporary : "", "/var/tmp", "."};
+  std::erase_if(folders, [](const auto& path) { return access(path.c_str(), W_OK | X_OK) != 0; });
+  if (folders.empty()) return "/var/tmp";
+  const auto on_disk = std::ranges::find_if_not(folders, IsHeldInMemory);
+  return on_disk != folders.end() ? *on_disk : folders.front();
 }
 
 }  // namespace
@@ -45,7 +51,8 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
       memory_(options.memory.bytes > 0
                   ? options.memory.bytes
                   : world.Allreduce(MemoryLimit() / 3 / node_.size(), Reduction::kMin)),
-      store_(store_bytes(), ScratchFolder(options)) {
+      scratch_folder_(ScratchFolder(options)),
+      store_(store_bytes(), scratch_folder_) {
   if (options.instructions == ResourceOptions::Instructions::kAvx2) UseAtMostAvx2();
   world.Together([&] {
     if (options.scratch.empty() || std::filesystem::is_directory(options.scratch)) return;
@@ -58,6 +65,8 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
         threads_, cpus, cpus == 1 ? "" : "s"));
   }
 }
+
+bool Job::scratch_in_memory() const { return IsHeldInMemory(scratch_folder_); }
 
 void Job::Say(std::string_view line) const {
   if (world_.is_coordinator()) wordshard::Say(line);

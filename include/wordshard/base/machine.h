@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace wordshard {
@@ -14,5 +15,7 @@ namespace wordshard {
 [[nodiscard]] int UsableCpuCount();
 // The smaller of the machine's memory and the cgroup's limit, in bytes.
 [[nodiscard]] std::uint64_t MemoryLimit();
+// Whether files in this folder take memory and not disk, as in /dev/shm and often in /tmp.
+[[nodiscard]] bool IsHeldInMemory(const std::string& folder);
 
 }  // namespace wordshard

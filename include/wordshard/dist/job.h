@@ -27,7 +27,8 @@ struct ResourceOptions {
            "Memory in each rank for tokens and counts; the rest goes to scratch space. By default, "
            "the ranks of a node share a third of its memory.");
     option("scratch", scratch, "DIR",
-           "The folder for scratch space. By default, $TMPDIR or /var/tmp.");
+           "The folder for scratch space. By default, the first of $TMPDIR, /var/tmp and the "
+           "current folder that is on a disk.");
   }
 };
 
@@ -46,6 +47,8 @@ class Job {
   [[nodiscard]] std::uint64_t store_bytes() const { return memory_ / 2; }
   [[nodiscard]] std::uint64_t working_bytes() const { return memory_ - store_bytes(); }
   [[nodiscard]] SpillStore& store() { return store_; }
+  // Then what the store spills counts against this node's memory.
+  [[nodiscard]] bool scratch_in_memory() const;
 
   // Prints once, however many ranks call it.
   void Say(std::string_view line) const;
@@ -57,6 +60,7 @@ class Job {
   int threads_;
   int total_threads_;
   std::uint64_t memory_;
+  std::string scratch_folder_;
   SpillStore store_;
 };
 
