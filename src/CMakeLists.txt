@@ -32,5 +32,6 @@ set_source_files_properties(base/version.cc PROPERTIES
                             COMPILE_DEFINITIONS WORDSHARD_VERSION="${PROJECT_VERSION}")
 target_compile_options(wordshard_kernels PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)
 # Kernels keep vectors in arrays, which the sizeless vectors of SVE and RVV do not allow.
+# The targets above AVX3, which have lower bits, add no instruction that the kernels use.
 target_compile_definitions(wordshard_kernels PUBLIC
-  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|(HWY_AVX3-1))")

@@ -1,15 +1,10 @@
-find_package(GTest REQUIRED)
-
 add_library(test_support STATIC support/files.cc support/matrices.cc)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC wordshard_base GTest::gtest GTest::gmock hwy::hwy)
 add_library(mpi_test_main STATIC support/mpi_main.cc)
 target_link_libraries(mpi_test_main PUBLIC test_support wordshard_comm)
 
-# Lets Open MPI run as root, and with more ranks than cores.
-set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
-    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_plm=isolated)
+file(STRINGS support/mpi.env mpi_environment REGEX "^[A-Z]")
 
 # One program for each module. With RANKS it runs under mpirun, once for each count.
 function(add_module_tests name)
@@ -26,7 +21,7 @@ function(add_module_tests name)
   target_link_libraries(${name}_tests PRIVATE mpi_test_main)
   foreach(ranks IN LISTS arg_RANKS)
     add_test(NAME ${name}_np${ranks}
-             COMMAND ${MPIEXEC_EXECUTABLE} -np ${ranks} $<TARGET_FILE:${name}_tests>)
+             COMMAND ${MPIEXEC_EXECUTABLE} --bind-to none -np ${ranks} $<TARGET_FILE:${name}_tests>)
     set_tests_properties(${name}_np${ranks} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 300)
   endforeach()
 endfunction()

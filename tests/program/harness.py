@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -11,17 +12,13 @@ import h5py
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/wordshard"
+BUILD = ROOT / os.environ.get("WORDSHARD_BUILD", "build")
+PROGRAM = BUILD / "wordshard"
+MPIRUN = re.search("^MPIEXEC_EXECUTABLE:.*?=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
 STREAM_METHODS = ["skipgram", "cbow", "fasttext-skipgram", "fasttext-cbow"]
 BLOCK_METHODS = ["glove", "wove", "swivel"]
-ENVIRONMENT = os.environ | {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_pml": "ob1",  # Saves a search for network hardware at each start.
-    "OMPI_MCA_odls_base_sigkill_timeout": "0",
-}
+MPI_SETTINGS = re.findall(r"^(\w+)=(.*)", (ROOT / "tests/support/mpi.env").read_text(), re.M)
+ENVIRONMENT = os.environ | dict(MPI_SETTINGS)
 STUDY_GRID = """
 dim = 20
 block-size = 32
@@ -38,8 +35,12 @@ TOPICS = 8
 TOPIC_WORDS = 25
 
 
+def mpirun(ranks):
+    return [MPIRUN, "--bind-to", "none", "-np", str(ranks)]
+
+
 def command(*arguments, ranks=1):
-    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks] if ranks > 1 else []
+    launcher = mpirun(ranks) if ranks > 1 else []
     return [str(part) for part in (*launcher, PROGRAM, *arguments)]
 
 

@@ -5,7 +5,7 @@ import lzma
 
 import pytest
 
-from harness import ENVIRONMENT, attempt, limited, refusal, training
+from harness import ENVIRONMENT, attempt, limited, mpirun, refusal, training
 
 GOOD = b"a b c d e f g h\n" * 3000
 
@@ -48,7 +48,7 @@ def test_is_refused(text, options, cause, ranks, tmp_path, output):
 
 def test_every_rank_exits_with_an_error(tmp_path, output):
     (tmp_path / "text").write_bytes(GOOD + b"\xff")
-    report = ["mpirun", "--oversubscribe", "-np", "3", "bash", "-c", '"$@"; echo $?', "bash"]
+    report = [*mpirun(3), "bash", "-c", '"$@"; echo $?', "bash"]
     result = attempt(*training("cbow", tmp_path / "text", output), prefix=report)
     assert result.stdout.split() == ["1", "1", "1"]
 

@@ -28,7 +28,7 @@ foreach(module IN ITEMS base kernels store text model eval)
 endforeach()
 install(EXPORT wordshardTargets NAMESPACE wordshard:: DESTINATION lib/cmake/wordshard)
 write_basic_package_version_file(wordshardConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES wordshardConfig.cmake ${top}/src/dependencies.cmake
+install(FILES wordshardConfig.cmake ${top}/src/dependencies.cmake ${top}/src/FindoneDNN.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/wordshardConfigVersion.cmake
         DESTINATION lib/cmake/wordshard)
 
