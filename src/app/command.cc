@@ -1,11 +1,31 @@
 #include "wordshard/app/command.h"
 
+#include <csignal>
 #include <cstdio>
 #include <vector>
 
 #include "wordshard/base/error.h"
+#include "wordshard/comm/communicator.h"
+#include "wordshard/store/atomic_file.h"
 
 namespace wordshard {
+namespace {
+
+void CleanUpOnStopSignals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action = {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) continue;  // As under nohup.
+    action.sa_handler = [](int signal) {
+      RemovePartialFiles();
+      std::signal(signal, SIG_DFL);
+      std::raise(signal);
+    };
+    sigaction(number, &action, nullptr);
+  }
+}
+
+}  // namespace
 
 std::span<const CommandEntry> Commands() {
   static const std::vector<CommandEntry> commands = {
@@ -23,6 +43,24 @@ std::span<const CommandEntry> Commands() {
       {"info", "Describe a file of vectors, counts or a checkpoint.", false, MakeInfoCommand},
   };
   return commands;
+}
+
+int RunCommand(Command& command, OptionSet& parsed, bool collective) {
+  CleanUpOnStopSignals();
+  const auto prepare = [&](bool writes) {
+    command.Settle(parsed);
+    if (!writes) return;
+    FileUses files = command.Files();
+    if (parsed.given("config")) files.Reads("the config", ToString(parsed.Values()["config"]));
+    files.Check();
+  };
+  if (collective) {
+    const Communicator world = Communicator::World();
+    world.Together([&] { prepare(world.is_last()); });
+  } else {
+    prepare(true);
+  }
+  return command.Run(parsed);
 }
 
 void Print(std::string_view text) {

@@ -54,16 +54,29 @@ class ConvertCommand : public Command {
     option("block-size", block_size_, {1, 65'536}, "For counts made from GloVe's records.");
   }
 
-  int Run(const OptionSet& /*parsed*/) override {
+  void Settle(OptionSet& /*parsed*/) override {
     const bool from_counts = Hdf5File::IsHdf5(input_) && Hdf5File::Open(input_).kind() == "counts";
     if (format_ == kUnnamed) format_ = FormatByName(from_counts);
     if (from_counts != (format_ >= kTriples)) {
       throw Error("counts files convert to triples or glove-counts, and nothing else does.");
     }
-    if (format_ != static_cast<int>(ModelFormat::kProjector)) {
-      CheckOutput(output_, std::vector{input_, vocabulary_path_});
+  }
+
+  [[nodiscard]] FileUses Files() const override {
+    FileUses files;
+    files.Reads("IN", input_);
+    if (format_ == kGloveCounts) {
+      files.Writes("--vocab-file", vocabulary_path_);
+    } else {
+      files.Reads("--vocab-file", vocabulary_path_);
     }
-    if (from_counts) {
+    if (format_ != static_cast<int>(ModelFormat::kProjector)) return files.Writes("OUT", output_);
+    for (const char* ending : kProjectorEndings) files.Writes("OUT", output_ + ending);
+    return files;
+  }
+
+  int Run(const OptionSet& /*parsed*/) override {
+    if (format_ >= kTriples) {
       ExportCounts();
     } else if (!vocabulary_path_.empty()) {
       if (format_ != static_cast<int>(ModelFormat::kHdf5)) {
@@ -88,10 +101,9 @@ class ConvertCommand : public Command {
   void ExportCounts() const {
     const CountsFile counts(input_);
     if (format_ == kTriples) return WriteTriples(counts, output_);
-    if (vocabulary_path_.empty() || vocabulary_path_ == output_) {
+    if (vocabulary_path_.empty()) {
       throw Error("glove-counts writes two files. Name the second with --vocab-file.");
     }
-    CheckOutput(vocabulary_path_, {&input_, 1});
     WriteGloveCounts(counts, output_, vocabulary_path_);
   }
 

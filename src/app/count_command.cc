@@ -26,12 +26,17 @@ class CountCommand : public Command {
     resources_.Declare(option);
   }
 
+  void Settle(OptionSet& /*parsed*/) override { text_.rules.Resolve(); }
+
+  [[nodiscard]] FileUses Files() const override {
+    FileUses files;
+    ReadsText(files, corpus_paths_, text_);
+    return files.Writes("--output", output_);
+  }
+
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
     Job job(Communicator::World(), resources_);
-    job.world().Together([&] {
-      if (job.world().is_last()) CheckOutput(output_, corpus_paths_);
-    });
     const Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
     WriteCounts(job, corpus, shape_, OriginOf(corpus, text_), output_);
     job.Say(fmt::format("wrote '{}' after {}", output_, FormatDuration(clock.seconds())));

@@ -22,6 +22,12 @@ class EvalCommand : public Command {
     DeclareThreads(option, threads_);
   }
 
+  [[nodiscard]] FileUses Files() const override {
+    FileUses files;
+    ReadsTestSets(files, tests_);
+    return files.Reads("VECTORS", path_);
+  }
+
   int Run(const OptionSet& /*parsed*/) override {
     const TestSets sets = TestSets::Load(tests_);
     if (sets.empty()) throw Error("name test sets with --similarity, --analogy or --synonyms.");

@@ -49,6 +49,8 @@ class InfoCommand : public Command {
     option("json", json_, "Print one JSON object.");
   }
 
+  [[nodiscard]] FileUses Files() const override { return FileUses().Reads("FILE", path_); }
+
   int Run(const OptionSet& /*parsed*/) override {
     auto [facts, losses, evaluation] =
         Hdf5File::IsHdf5(path_) ? DescribeHdf5(Hdf5File::Open(path_)) : DescribePeerFile(path_);

@@ -22,14 +22,23 @@ class PrepareCommand : public Command {
     options_.Declare(option);
   }
 
-  int Run(const OptionSet& parsed) override {
+  void Settle(OptionSet& parsed) override {
     if (parsed.given("field") && options_.source != PrepareOptions::Source::kJsonLines) {
       throw Error("--field is for --from jsonl.");
     }
     if (parsed.given("min-count") && options_.phrase_passes == 0) {
       throw Error("--min-count is for --phrases here. 'train' leaves out rare words.");
     }
-    CheckOutput(output_, corpus_paths_);
+    options_.rules.Resolve();
+  }
+
+  [[nodiscard]] FileUses Files() const override {
+    FileUses files;
+    ReadsText(files, corpus_paths_, options_.rules);
+    return files.Writes("--output", output_);
+  }
+
+  int Run(const OptionSet& /*parsed*/) override {
     PrepareCorpus(corpus_paths_, options_, threads_ > 0 ? threads_ : UsableCpuCount(), output_);
     return EXIT_SUCCESS;
   }

@@ -69,7 +69,7 @@ class Invocation {
   }
 
   int Run() {
-    if (answer_.empty()) return command_->Run(options_);
+    if (answer_.empty()) return RunCommand(*command_, options_, entry_->collective);
     Print(answer_);
     return EXIT_SUCCESS;
   }

@@ -31,6 +31,8 @@ class QueryCommand : public Command {
     option("json", json_, "Print a JSON object on one line for each query.");
   }
 
+  [[nodiscard]] FileUses Files() const override { return FileUses().Reads("VECTORS", path_); }
+
   int Run(const OptionSet& /*parsed*/) override {
     Load(LoadModel(path_));
     if (!words_.empty()) return AnswerAll(words_) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,11 +1,5 @@
 #include "app/shared_options.h"
 
-#include <filesystem>
-
-#include "wordshard/base/error.h"
-#include "wordshard/store/atomic_file.h"
-#include "wordshard/text/input_files.h"
-
 namespace wordshard {
 
 void DeclareVectors(OptionSet& option, std::string& path) {
@@ -34,18 +28,18 @@ void DeclareTestSets(OptionSet& option, TestPaths& paths) {
          "The column that holds a pair's score, where that is not clear.");
 }
 
-void CheckOutput(const std::string& output, std::span<const std::string> inputs) {
-  namespace fs = std::filesystem;
-  CheckWritable(output);
-  if (!fs::exists(output)) return;
-  for (const std::string& input : inputs) {
-    std::error_code reported_by_its_reader;
-    if (!fs::exists(input, reported_by_its_reader)) continue;
-    for (const std::string& file : ListFiles({&input, 1})) {
-      if (!fs::equivalent(output, file, reported_by_its_reader)) continue;
-      throw Error("writing '{}' would replace the input '{}'. Name another file.", output, file);
-    }
-  }
+void ReadsText(FileUses& files, std::span<const std::string> corpus, const TextRules& rules) {
+  files.Reads("--corpus", corpus);
+  files.Reads("--keep-words", rules.keep_words).Reads("--stop-words", rules.stop_words);
+}
+
+void ReadsText(FileUses& files, std::span<const std::string> corpus, const TextOptions& options) {
+  ReadsText(files.Reads("--word-list", options.word_list), corpus, options.rules);
+}
+
+void ReadsTestSets(FileUses& files, const TestPaths& paths) {
+  files.Reads("--evaluate", paths.either).Reads("--similarity", paths.similarity);
+  files.Reads("--analogy", paths.analogy).Reads("--synonyms", paths.synonyms);
 }
 
 }  // namespace wordshard

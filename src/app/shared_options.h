@@ -1,12 +1,14 @@
-// Options that several commands declare in the same words, and their checks.
+// Options that several commands declare in the same words.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
+#include "wordshard/app/file_uses.h"
 #include "wordshard/base/options.h"
 #include "wordshard/eval/test_sets.h"
+#include "wordshard/text/text_rules.h"
 
 namespace wordshard {
 
@@ -15,7 +17,9 @@ void DeclareCorpus(OptionSet& option, std::vector<std::string>& paths);
 void DeclareThreads(OptionSet& option, int& threads);
 void DeclareTestSets(OptionSet& option, TestPaths& paths);
 
-// Throws if `output` cannot be written, or would replace one of `inputs` or a file within one.
-void CheckOutput(const std::string& output, std::span<const std::string> inputs);
+// The files that those options name.
+void ReadsText(FileUses& files, std::span<const std::string> corpus, const TextRules& rules);
+void ReadsText(FileUses& files, std::span<const std::string> corpus, const TextOptions& options);
+void ReadsTestSets(FileUses& files, const TestPaths& paths);
 
 }  // namespace wordshard

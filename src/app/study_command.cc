@@ -23,7 +23,6 @@ namespace fs = std::filesystem;
 class StudyCommand : public Command {
  public:
   void Declare(OptionSet& option) override {
-    declared_ = &option;
     option("config", config_path_, "CONFIG",
            "The grid. Above its sections it may set the options below.");
     option.Positional();
@@ -51,10 +50,42 @@ class StudyCommand : public Command {
     option("task", task_, {0, 999'999}, "Which of them this is, from 0.");
   }
 
+  void Settle(OptionSet& parsed) override {
+    const std::vector<ConfigSection> sections = ReadConfigFile(config_path_);
+    std::vector<ConfigEntry> own = sections[0].entries;
+    std::erase_if(own, IsModelSetting);
+    parsed.Apply(own);
+    if (corpus_paths_.empty()) throw Error("--corpus is missing.");
+    if (output_.empty()) throw Error("--output is missing.");
+    if (task_ >= tasks_) throw Error("--task counts from 0, so it must be below --tasks.");
+    if (tasks_ > 1 && stage_ != Stage::kTrain) throw Error("--tasks is for --stage train.");
+    cells_ = ExpandGrid(sections, seeds_);
+    for (StudyCell& cell : cells_) {
+      if (cell.published()) cell.vectors = fs::path(data_) / cell.vectors;
+    }
+    PlaceTests();
+    text_.rules.Resolve();
+  }
+
+  [[nodiscard]] FileUses Files() const override {
+    FileUses files;
+    ReadsText(files, corpus_paths_, text_);
+    ReadsTestSets(files, test_paths_);
+    for (const StudyCell& cell : cells_) files.Reads("vectors", cell.vectors);
+    for (const char* name : {"study.json", "report.html", "results.csv", "cells.csv",
+                             "comparisons.csv", "tables.md", "tables.tex"}) {
+      files.Writes("--output", fs::path(output_) / name, FileUses::Writing::kManages);
+    }
+    return files;
+  }
+
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
     const Communicator world = Communicator::World();
-    world.Together([&] { Prepare(world.is_last()); });
+    world.Together([&] {
+      if (world.is_last()) Prepare();
+    });
+    text_.rules.edition = world.Allreduce(static_cast<int>(text_.rules.edition), Reduction::kMin);
     Job job(world, resources_);
     Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
     const StudyFolder folder{output_, OriginOf(corpus, text_)};
@@ -78,20 +109,7 @@ class StudyCommand : public Command {
   [[nodiscard]] bool Does(Stage stage) const { return stage_ == Stage::kAll || stage_ == stage; }
 
   // Finds all that can be found wrong before the corpus is read.
-  void Prepare(bool writes) {
-    const std::vector<ConfigSection> sections = ReadConfigFile(config_path_);
-    std::vector<ConfigEntry> own = sections[0].entries;
-    std::erase_if(own, IsModelSetting);
-    declared_->Apply(own);
-    if (corpus_paths_.empty()) throw Error("--corpus is missing.");
-    if (output_.empty()) throw Error("--output is missing.");
-    if (task_ >= tasks_) throw Error("--task counts from 0, so it must be below --tasks.");
-    if (tasks_ > 1 && stage_ != Stage::kTrain) throw Error("--tasks is for --stage train.");
-    cells_ = ExpandGrid(sections, seeds_);
-    for (StudyCell& cell : cells_) {
-      if (cell.published()) cell.vectors = fs::path(data_) / cell.vectors;
-    }
-    if (!writes) return;
+  void Prepare() {
     LoadTests();
     ListCells();
     for (const std::string& path : corpus_paths_) {
@@ -103,6 +121,23 @@ class StudyCommand : public Command {
       std::error_code reported_below;
       fs::create_directories(fs::path(output_) / name, reported_below);
       CheckWritable(fs::path(output_) / name / "trial");
+    }
+    FollowEarlierWork();
+  }
+
+  // A folder begun under an earlier edition of the text rules keeps it, and so keeps its cells.
+  void FollowEarlierWork() {
+    for (const auto& found : fs::directory_iterator(fs::path(output_) / "models")) {
+      const fs::path& entry = found.path();
+      const bool stopped = entry.extension() == ".checkpoint";
+      const fs::path path = stopped ? entry / "checkpoint.h5" : entry;
+      if (path.extension() != ".h5") continue;
+      try {
+        const Hdf5File file = Hdf5File::Open(path);
+        if (text_.rules.FollowEdition(file.ReadAttributes(stopped ? "identity" : "/"))) return;
+      } catch (const Error&) {
+        continue;  // Its own cell reports a damaged file.
+      }
     }
   }
 
@@ -118,7 +153,7 @@ class StudyCommand : public Command {
     }
   }
 
-  void LoadTests() {
+  void PlaceTests() {
     const auto lists = {&test_paths_.either, &test_paths_.similarity, &test_paths_.analogy,
                         &test_paths_.synonyms};
     if (std::ranges::all_of(lists, [](const auto* paths) { return paths->empty(); })) {
@@ -128,6 +163,9 @@ class StudyCommand : public Command {
     for (std::vector<std::string>* paths : lists) {
       for (std::string& path : *paths) path = fs::path(data_) / path;
     }
+  }
+
+  void LoadTests() {
     tests_.sets = TestSets::Load(test_paths_);
     if (tests_.sets.empty()) {
       throw Error(
@@ -167,7 +205,6 @@ class StudyCommand : public Command {
                 scorer.failures(), cells_.size());
   }
 
-  OptionSet* declared_ = nullptr;
   std::string config_path_;
   std::vector<std::string> corpus_paths_;
   std::string data_ = ".";

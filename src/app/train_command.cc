@@ -41,6 +41,25 @@ class TrainCommand : public Command {
     eval_.Declare(option);
   }
 
+  void Settle(OptionSet& /*parsed*/) override { text_.rules.Resolve(); }
+
+  [[nodiscard]] FileUses Files() const override {
+    using enum FileUses::Writing;
+    FileUses files;
+    ReadsText(files, corpus_paths_, text_);
+    ReadsTestSets(files, test_paths_);
+    files.Reads("--counts", counts_path_).Reads("--init", start_path_).Writes("--output", output_);
+    if (Hdf5File::IsHdf5(start_path_)) files.MayReplace("--init");
+    files.Writes("--log", log_path_, kAppends).Writes("--checkpoint", checkpoint_.folder, kManages);
+    if (checkpoint_.folder.empty()) return files;
+    const std::string stem = checkpoint_.folder + "/checkpoint";
+    for (const char* ending : {".h5", ".finished", ".lock"}) {
+      files.Writes("--checkpoint", stem + ending, kManages);
+    }
+    if (counts_path_.empty()) files.Writes("--checkpoint", stem + "-counts.h5", kManages);
+    return files;
+  }
+
   int Run(const OptionSet& parsed) override {
     const Stopwatch clock;
     const Communicator world = Communicator::World();
@@ -48,6 +67,10 @@ class TrainCommand : public Command {
     world.Together([&] { Prepare(parsed, job); });
     std::optional<Checkpoints> checkpoints;
     if (!dry_run_) checkpoints.emplace(job, checkpoint_);
+    world.Together([&] {
+      if (!checkpoints || checkpoints->resumed() == nullptr) return;
+      text_.rules.FollowEdition(checkpoints->resumed()->ReadAttributes("identity"));
+    });
     const RunLog log(job, dry_run_ ? "" : log_path_);
 
     std::optional<Corpus> corpus;
@@ -98,12 +121,6 @@ class TrainCommand : public Command {
     recipe_.FillDefaults();
     WarnOfUnusedOptions(parsed, job);
     if (!job.world().is_last()) return;
-    std::vector<std::string> inputs = {counts_path_, text_.word_list};
-    for (const auto& paths : {corpus_paths_, test_paths_.either, test_paths_.similarity,
-                              test_paths_.analogy, test_paths_.synonyms}) {
-      inputs.insert(inputs.end(), paths.begin(), paths.end());
-    }
-    CheckOutput(output_, inputs);
     test_sets_ = TestSets::Load(test_paths_);
     for (const std::string& note : test_sets_.notes) Say(note);
   }
@@ -123,10 +140,7 @@ class TrainCommand : public Command {
       Follow(parsed, name, ours, theirs, start_path_);
     };
     follow("dim", recipe_.options.common.dim, static_cast<int>(start_->dim()));
-    if (start_->settings.contains("tokenize")) {
-      follow("tokenize", text_.rules.tokenize, start_->rules().tokenize);
-      follow("lowercase", text_.rules.lowercase, start_->rules().lowercase);
-    }
+    text_.rules.FollowModel(parsed, start_->settings, start_path_);
     if (!start_->subwords) return;
     const NgramRule& rule = start_->subwords->index.rule;
     follow("min-ngram", recipe_.options.ngrams.min_ngram, rule.shortest);
@@ -145,10 +159,7 @@ class TrainCommand : public Command {
     }
     if (!parsed.given("window")) options.common.window = shape.window;
     if (!parsed.given("weighting")) options.counting.weighting = shape.counting.weighting;
-    Settings origin = counts_->origin();
-    for (auto [key, value] : SettingsOf(text_)) {
-      Follow(parsed, OptionName(key).c_str(), value, origin[key], counts_path_);
-    }
+    text_.CheckAgainstCounts(parsed, counts_->origin(), counts_path_);
   }
 
   void WarnOfUnusedOptions(const OptionSet& parsed, const Job& job) const {

@@ -221,7 +221,7 @@ Corpus LoadCorpus(Job& job, std::span<const std::string> paths, const TextOption
 }
 
 Settings OriginOf(const Corpus& corpus, const TextOptions& options) {
-  Settings origin = SettingsOf(options);
+  Settings origin = options.Record();
   origin["corpus_checksum"] = fmt::format("{:016x}", corpus.checksum);
   origin["corpus_tokens"] = static_cast<std::int64_t>(corpus.size);
   return origin;

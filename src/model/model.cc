@@ -26,10 +26,7 @@ std::string Model::setting(const std::string& name) const {
   return settings.contains(name) ? ToString(settings.at(name)) : "";
 }
 
-TextRules Model::rules() const {
-  using enum TextRules::Tokenize;
-  return {setting("tokenize") == "words" ? kWords : kWhitespace, setting("lowercase") == "1"};
-}
+TextRules Model::rules() const { return TextRules::SpellingIn(settings); }
 
 std::optional<WordId> Model::Find(std::string_view word) const {
   if (const auto id = vocabulary.Find(word)) return id;

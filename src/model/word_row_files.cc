@@ -231,8 +231,8 @@ void WriteWordRows(const Model& model, ModelFormat format, AtomicFile& file) {
 
 void WriteProjector(const Model& model, const std::string& prefix) {
   if (model.dim() < 2) throw Error("the Embedding Projector needs at least 2 dimensions.");
-  AtomicFile tensor(prefix + "_tensor.tsv");
-  AtomicFile metadata(prefix + "_metadata.tsv");
+  AtomicFile tensor(prefix + kProjectorEndings[0]);
+  AtomicFile metadata(prefix + kProjectorEndings[1]);
   for (WordId id = 0; id < model.vocabulary.size(); ++id) {
     std::string line;
     AppendNumbers(line, model.vectors.row(id), "\t");

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "wordshard/base/error.h"
+#include "wordshard/store/own_files.h"
 
 namespace wordshard {
 namespace {
@@ -25,7 +26,7 @@ std::vector<std::string> FilesBeneath(const std::string& folder) {
            entry(folder, fs::directory_options::follow_directory_symlink),
        end;
        entry != end; ++entry) {
-    if (IsHidden(entry->path())) {
+    if (IsHidden(entry->path()) || IsOwnFile(entry->path())) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory()) {
       files.push_back(entry->path());

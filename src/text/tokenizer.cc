@@ -89,8 +89,8 @@ struct Tokenizer::WordBreaker {
   std::unique_ptr<icu::BreakIterator> boundaries;
 };
 
-Tokenizer::Tokenizer(TextRules rules) : rules_(rules) {
-  if (rules.tokenize == TextRules::Tokenize::kWords) breaker_ = std::make_unique<WordBreaker>();
+Tokenizer::Tokenizer(TextRules rules) : rules_(std::move(rules)) {
+  if (rules_.tokenize == TextRules::Tokenize::kWords) breaker_ = std::make_unique<WordBreaker>();
 }
 
 Tokenizer::Tokenizer(Tokenizer&&) noexcept = default;

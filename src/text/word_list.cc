@@ -2,57 +2,74 @@
 
 #include <algorithm>
 #include <sstream>
-#include <vector>
 
 #include "wordshard/base/error.h"
 #include "wordshard/base/strings.h"
 #include "wordshard/text/decoder.h"
+#include "wordshard/text/fields.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
 namespace {
 
 // A spreadsheet puts its separator on most lines. In any other list it is part of a word.
-void SeparateColumnsBySpaces(std::vector<std::string>& lines) {
+char SeparatorOf(std::span<const std::string> lines) {
   const auto filled = std::ranges::count_if(lines, [](auto& line) { return !Trim(line).empty(); });
-  for (const char separator : {';', ','}) {
+  for (const char separator : {'\t', ';', ','}) {
     const auto has_it = [&](const std::string& line) {
       return line.find(separator) != std::string::npos;
     };
-    if (2 * std::ranges::count_if(lines, has_it) <= filled) continue;
-    for (std::string& line : lines) {
-      if (has_it(line)) line[line.rfind(separator)] = ' ';
-    }
-    return;
+    if (2 * std::ranges::count_if(lines, has_it) > filled) return separator;
   }
+  return kAnySpace;
 }
 
-std::string_view Unquoted(std::string_view word) {
-  const bool quoted = word.size() > 2 && word[0] == '"' && word.back() == '"';
-  return quoted ? word.substr(1, word.size() - 2) : word;
+std::vector<std::string> FieldsOf(const std::string& line, char separator) {
+  Tokenizer tokenizer({});
+  std::vector<std::string> fields;
+  for (const std::string& field : SplitLine(line, separator)) {
+    tokenizer.Split(field, [&](std::string_view part) { fields.emplace_back(part); });
+  }
+  return fields;
+}
+
+bool IsEntry(const std::vector<std::string>& fields) {
+  return fields.size() == 1 || (fields.size() == 2 && ParseNumber<double>(fields[1]));
+}
+
+// Such as "word,count".
+bool IsHeader(const std::vector<std::string>& fields) {
+  const std::string first = AsciiLower(fields[0]);
+  return fields.size() == 2 && (first == "word" || first == "token" || first == "term");
 }
 
 }  // namespace
 
-WordTable ReadWordList(const std::string& path, TextRules rules) {
-  Tokenizer tokenizer({.lowercase = rules.lowercase});
-  WordTable words;
+std::vector<std::string> ReadListedWords(const std::string& path) {
   std::istringstream text(ReadTextFile(path));
   std::vector<std::string> lines;
   for (std::string line; std::getline(text, line);) lines.push_back(line);
-  SeparateColumnsBySpaces(lines);
+  const char separator = SeparatorOf(lines);
+  std::vector<std::string> words;
   for (std::uint64_t number = 1; number <= lines.size(); ++number) {
     const std::string& line = lines[number - 1];
-    std::vector<std::string> fields;
-    tokenizer.Split(line, [&](std::string_view field) { fields.emplace_back(field); });
-    if (fields.size() > 2 || (fields.size() == 2 && !ParseNumber<double>(fields[1]))) {
+    const std::vector<std::string> fields = FieldsOf(line, separator);
+    if (IsEntry(fields)) {
+      words.push_back(fields[0]);
+    } else if (!fields.empty() && !(words.empty() && IsHeader(fields))) {
       throw InputError({.file = path,
                         .line = number,
                         .cause = fmt::format("'{:.60}' is more than one word", line),
                         .remedy = "Put one word on each line, with no title above them."});
     }
-    if (!fields.empty()) words.Intern(Unquoted(fields[0]));
   }
+  return words;
+}
+
+WordTable ReadWordList(const std::string& path, const TextRules& rules) {
+  WordTable words;
+  for (const std::string& word : ReadListedWords(path))
+    words.Intern(Normalize(word, rules.lowercase));
   return words;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "wordshard/app/file_uses.h"
 #include "wordshard/base/options.h"
 
 namespace wordshard {
@@ -14,6 +15,10 @@ class Command {
  public:
   virtual ~Command() = default;
   virtual void Declare(OptionSet& option) = 0;
+  // Completes the parsed options, on every rank. It writes nothing, and does not communicate.
+  virtual void Settle(OptionSet& /*parsed*/) {}
+  // All that the command reads and writes, but for --config.
+  [[nodiscard]] virtual FileUses Files() const = 0;
   // Returns the exit status.
   virtual int Run(const OptionSet& parsed) = 0;
 };
@@ -26,6 +31,9 @@ struct CommandEntry {
 };
 
 [[nodiscard]] std::span<const CommandEntry> Commands();
+
+// Settles the command, checks its files, and runs it. INT, TERM and HUP then leave no partial file.
+[[nodiscard]] int RunCommand(Command& command, OptionSet& parsed, bool collective);
 
 // Results go to stdout. Throws if they cannot be written.
 void Print(std::string_view text);

@@ -1,6 +1,7 @@
 // Models in the files of word2vec, fastText, GloVe, gensim and the Embedding Projector.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "wordshard/model/model.h"
@@ -12,8 +13,10 @@ namespace wordshard {
 
 enum class ModelFormat { kHdf5, kWord2vecText, kWord2vecBinary, kGlove, kFastText, kProjector };
 
-// Refuses a model that the format cannot give back. For kProjector, `path` is a prefix for
-// PREFIX_tensor.tsv and PREFIX_metadata.tsv.
+inline constexpr std::array kProjectorEndings = {"_tensor.tsv", "_metadata.tsv"};
+
+// Refuses a model that the format cannot give back. For kProjector, `path` is a prefix for those
+// endings.
 void SaveModel(const Model& model, ModelFormat format, const std::string& path);
 
 }  // namespace wordshard

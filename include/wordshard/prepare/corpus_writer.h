@@ -18,7 +18,7 @@ enum class CorpusForm { kLines, kText8 };
 // Cleans each batch of text on other threads while the caller reads the next.
 class CorpusWriter {
  public:
-  CorpusWriter(AtomicFile& file, TextRules rules, CorpusForm form, int threads);
+  CorpusWriter(AtomicFile& file, const TextRules& rules, CorpusForm form, int threads);
 
   // `text` gives valid UTF-8 that ends between tokens, and is called later, on any thread. `bytes`
   // is about how much it holds meanwhile.

@@ -29,10 +29,17 @@ class AtomicFile {
 
  private:
   std::string path_;
-  std::string destination_;  // `path_` with links followed, so that a link stays a link.
+  std::string destination_;  // So that a link stays a link.
   std::string temporary_path_;
   std::FILE* file_ = nullptr;
+  std::size_t slot_ = 0;  // Where RemovePartialFiles finds it.
 };
+
+// The absolute path at which writing `path` would put the file, with every link followed.
+[[nodiscard]] std::string DestinationOf(const std::string& path);
+
+// Removes the temporary file of every AtomicFile. Safe in a signal handler.
+void RemovePartialFiles();
 
 // Throws what writing `path` would throw, and leaves nothing behind.
 void CheckWritable(const std::string& path);

@@ -1,14 +1,17 @@
-// A user's own list of the words that are to get vectors.
+// Users' own lists of words.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "wordshard/text/text_rules.h"
 #include "wordshard/text/word_table.h"
 
 namespace wordshard {
 
-// Each line's first word, spelt as `rules` spell the corpus. A count may follow it.
-[[nodiscard]] WordTable ReadWordList(const std::string& path, TextRules rules);
+// Each line's first word. A count may follow it.
+[[nodiscard]] std::vector<std::string> ReadListedWords(const std::string& path);
+// The same, spelt as `rules` spell the corpus.
+[[nodiscard]] WordTable ReadWordList(const std::string& path, const TextRules& rules);
 
 }  // namespace wordshard
