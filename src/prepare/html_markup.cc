@@ -52,8 +52,12 @@ std::size_t FindEndTag(std::string_view text, const std::string& name, std::size
 // Zero if `name`, which stood between & and ;, is no character.
 UChar32 CharacterNamed(std::string_view name) {
   if (!name.starts_with('#')) {
+    // libxml2 2.15 offers only its parser instead, which knows other names in each version.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     const auto* entity =
         htmlEntityLookup(reinterpret_cast<const xmlChar*>(std::string(name).c_str()));
+#pragma GCC diagnostic pop
     return entity != nullptr ? static_cast<UChar32>(entity->value) : 0;
   }
   const bool hexadecimal = name.starts_with("#x") || name.starts_with("#X");

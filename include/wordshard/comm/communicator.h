@@ -101,7 +101,8 @@ class Communicator {
   // Sends outgoing[r] to rank r, and returns what each rank sent here.
   [[nodiscard]] std::vector<std::string> Exchange(std::vector<std::string> outgoing) const;
 
-  // Between two ranks, which give the same length. Messages with one source and tag arrive in order.
+  // Between two ranks, which give the same length. Messages with one source and tag arrive in
+  // order.
   [[nodiscard]] Pending Send(std::span<const std::byte> bytes, int to, int tag = 0) const;
   [[nodiscard]] Pending Receive(std::span<std::byte> bytes, int from, int tag = 0) const;
 
