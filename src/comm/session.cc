@@ -28,7 +28,9 @@ MpiSession::MpiSession() {
   if (!launch.joinable) throw SeparateCopies(launch.copies);
   const char* on_this_node = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
   if (on_this_node != nullptr && on_this_node == std::to_string(launch.copies)) {
-    setenv("OMPI_MCA_pml", "ob1", 0);  // Saves a search for network hardware.
+    // Saves a search for network hardware, which can take a second.
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "^ofi,openib,tcp,uct", 0);
   }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
