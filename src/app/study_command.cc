@@ -40,8 +40,8 @@ class StudyCommand : public Command {
     tests_.options.DeclareScoring(option);
     option("map-words", map_words_, "WORD", "The words to draw on the report's map.");
     option("python", python_, "PROGRAM",
-           "Draws the report; it needs numpy, scipy and matplotlib. By default, the system's "
-           "python3.");
+           "Draws the report; it needs numpy, scipy and matplotlib. By default, a python3 that "
+           "has them.");
     option.Section("Running");
     resources_.Declare(option);
     option.Choice("stage", stage_, {"all", "count", "train", "report"},

@@ -5,7 +5,7 @@
 
 namespace wordshard {
 
-// The system's own, where there is one, since that is the one that sees the system's packages.
+// The first python3, of those in the usual places, that has the report's libraries.
 [[nodiscard]] std::string DefaultPython();
 
 // `folder` holds study.json.
