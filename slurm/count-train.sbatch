@@ -26,4 +26,4 @@ if [[ ! -e $counts || $(cat "$counts.job" 2>/dev/null) != "$SLURM_JOB_ID" ]]; th
   echo "$SLURM_JOB_ID" >"$counts.job"
 fi
 train "$model" --counts "$counts" "${@:2}"
-rm "$counts.job"
+rm -f "$counts.job"

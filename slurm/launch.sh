@@ -1,17 +1,33 @@
 # shellcheck shell=bash
 # What the job scripts share: starting the ranks, and requeueing before the time limit.
 
+# Modules and conda's activation scripts read variables that are not set.
+set +u
 # shellcheck source=slurm/site.sh
 source "$WORDSHARD_HOME/slurm/site.sh"
+set -u
 
-# Builds the program if this is a fresh clone.
-if [[ ! -x $WORDSHARD && $WORDSHARD == "$WORDSHARD_HOME/build/wordshard" ]]; then
-  (
-    flock 9
-    cmake -S "$WORDSHARD_HOME" -B "$WORDSHARD_HOME/build" -DWORDSHARD_TESTS=OFF
-    cmake --build "$WORDSHARD_HOME/build" --parallel "$(nproc)" --target wordshard
-  ) 9<"$WORDSHARD_HOME/CMakeLists.txt"
+# The tasks of an array take turns, and the first builds.
+build_once() (
+  mkdir -p "$build_folder"
+  exec 9>>"$build_folder/job.lock" # NFS locks only a file that is open for writing.
+  flock 9 || echo "This file system has no locks, so let one job finish building first." >&2
+  [[ ! -x $WORDSHARD ]] || return 0
+  configure -DWORDSHARD_TESTS=OFF
+  build wordshard
+)
+
+if [[ -f $WORDSHARD_HOME/tools/setup.sh ]]; then
+  # shellcheck source=tools/setup.sh
+  source "$WORDSHARD_HOME/tools/setup.sh"
+  if [[ $(realpath -m "$WORDSHARD") == "$(realpath -m "$build_folder/wordshard")" ]]; then
+    enter_environment
+    [[ -x $WORDSHARD ]] || build_once
+  fi
 fi
+
+# In an array, %a in the script's arguments is the task's number, as it is in sbatch's file names.
+[[ -z ${SLURM_ARRAY_TASK_ID:-} ]] || set -- "${@//%a/$SLURM_ARRAY_TASK_ID}"
 
 out_of_time=false
 launcher_pid=
@@ -19,8 +35,11 @@ launcher_pid=
 trap 'out_of_time=true; [[ -z $launcher_pid ]] || kill -USR1 "$launcher_pid"' USR1
 
 requeue() {
-  echo "Requeueing job $SLURM_JOB_ID, which will go on from its checkpoint."
-  scontrol requeue "$SLURM_JOB_ID"
+  local job=$SLURM_JOB_ID
+  # One task has the array's own id, which by itself would name them all.
+  [[ -z ${SLURM_ARRAY_TASK_ID:-} ]] || job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+  echo "Requeueing job $job, which will go on from its checkpoint."
+  scontrol requeue "$job"
   exit
 }
 
@@ -29,7 +48,10 @@ launch() {
   local status=0
   if $out_of_time; then requeue; fi
   case $WORDSHARD_LAUNCHER in
-    srun) srun --mpi=pmix --kill-on-bad-exit --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" "$WORDSHARD" "$@" & ;;
+    srun)
+      srun --mpi="${WORDSHARD_SRUN_MPI:-pmix}" --kill-on-bad-exit \
+        --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" "$WORDSHARD" "$@" &
+      ;;
     mpirun) mpirun --bind-to none "$WORDSHARD" "$@" & ;;
     *) echo "WORDSHARD_LAUNCHER must be srun or mpirun." >&2 && exit 1 ;;
   esac

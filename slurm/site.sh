@@ -5,12 +5,18 @@
 
 # export SBATCH_PARTITION=compute
 # export SBATCH_ACCOUNT=my-project
-# module load gcc openmpi hdf5 boost
 
-# The program, and how to start it: srun (with PMIx) or mpirun.
+# The libraries: the site's modules, or a conda environment. The one that tools/demo made needs
+# no line here.
+# module load gcc cmake openmpi hdf5 boost
+# source ~/miniforge3/bin/activate wordshard
+
+# The program, and how to start it: srun or mpirun.
 if [[ -f $WORDSHARD_HOME/CMakeLists.txt ]]; then
-  : "${WORDSHARD:=$WORDSHARD_HOME/build/wordshard}"
+  : "${WORDSHARD:=$WORDSHARD_HOME/${WORDSHARD_BUILD:-build}/wordshard}"
 else
   : "${WORDSHARD:=$(PATH=$WORDSHARD_HOME/../../bin:$PATH command -v wordshard || echo wordshard)}"
 fi
 : "${WORDSHARD_LAUNCHER:=srun}"
+# What srun gives MPI to start with: pmix for Open MPI, and pmi2 for MPICH.
+: "${WORDSHARD_SRUN_MPI:=pmix}"

@@ -15,4 +15,6 @@ set -euo pipefail
 # shellcheck source=slurm/launch.sh
 source "$WORDSHARD_HOME/slurm/launch.sh"
 
-launch study "$@" --tasks "${SLURM_ARRAY_TASK_COUNT:-1}" --task "${SLURM_ARRAY_TASK_ID:-0}"
+# An array may start at any number.
+task=$(((${SLURM_ARRAY_TASK_ID:-0} - ${SLURM_ARRAY_TASK_MIN:-0}) / ${SLURM_ARRAY_TASK_STEP:-1}))
+launch study "$@" --tasks "${SLURM_ARRAY_TASK_COUNT:-1}" --task "$task"

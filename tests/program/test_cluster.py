@@ -1,6 +1,8 @@
 """Real slurm, with two hosts that reach each other only through TCP."""
 
 import os
+import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -14,6 +16,7 @@ from harness import (
     PROGRAM,
     ROOT,
     STUDY_GRID,
+    command,
     load,
     purity,
     train,
@@ -134,6 +137,42 @@ def test_a_wrong_launch_writes_nothing(wrapper, cluster, corpus, output):
     job = cluster("srun", "-n2", *wrapper, PROGRAM, *training("cbow", corpus, output))
     assert job.returncode != 0 and "--mpi=pmix" in job.stderr
     assert not list(output.parent.iterdir())
+
+
+@pytest.mark.parametrize(
+    "shell",
+    [
+        "salloc -N2 -n4 srun --interactive --preserve-env --pty",
+        "srun -N2 -n4 --pty",
+        "srun -N2 -n4 --mpi=pmix --pty",
+    ],
+)
+def test_an_interactive_shell_runs_one_rank_or_launches_several(shell, cluster, corpus, tmp_path):
+    train_line = shlex.join(command(*training("cbow", corpus, tmp_path / "model.h5")))
+    launchers = ["", "", "srun --overlap --mpi=pmix -n4", "mpirun --oversubscribe -np 2"]
+    # Only the first task's shell has a terminal, and is typed at.
+    lines = ['[ "$SLURM_PROCID" = 0 ] || exit 0', "export SLURM_OVERLAP=1"]
+    lines += [f"{launcher} {train_line} >>{tmp_path}/log 2>&1" for launcher in launchers]
+    (tmp_path / "typed").write_text("\n".join(lines) + "\n")
+    cluster("script", "-qc", f"{shell} bash {tmp_path}/typed", "/dev/null")
+    log = (tmp_path / "log").read_text()
+    assert re.findall(r"on (\d) rank", log) == ["1", "1", "4", "2"], log
+    assert log.count("wrote") == 4
+
+
+def test_the_array_task_with_the_arrays_own_id_requeues_alone(cluster, folder):
+    options = ["--method", "glove", "--corpus", folder / "my text", "--dim", 20, "--seed", "%a"]
+    options += ["--block-size", 32, "--epochs", 2000]
+    line = ["sbatch", "--parsable", "--array=1-2", "-N1", "-c1", "-o", folder / "%a.out"]
+    job = cluster(*line, ROOT / "slurm/train.sbatch", folder / "%a.h5", *options).stdout.strip()
+    first, last = folder / "1.out", folder / "2.out"
+    wait_until(lambda: all(log.exists() and "epoch 1/" in log.read_text() for log in (first, last)))
+    assert f"JobId={job} " in cluster("scontrol", "show", "job", f"{job}_2").stdout
+    cluster("scancel", "--batch", "--signal=USR1", f"{job}_2")
+    wait_until(lambda: not cluster("squeue", "--noheader").stdout, 120)
+    assert "resuming at epoch" in last.read_text() and first.read_text().count("epoch 1/") == 1
+    assert "REQUEUE" not in first.read_text()
+    assert not np.array_equal(load(folder / "1.h5")[1], load(folder / "2.h5")[1])
 
 
 def test_a_study_runs_as_a_job_array(cluster, folder, study_data):
