@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Prints the program's own help as docs/commands.md or, with the arguments 'man PROGRAM', as a man page.
 set -euo pipefail
-program=${2:-$(dirname "$0")/../build/wordshard}
+program=${2:-$(dirname "$0")/../${WORDSHARD_BUILD:-build}/wordshard}
 streams='Results go to standard output, and progress and errors to standard error. Any failure exits with 1.'
 
 if [[ ${1:-} == man ]]; then

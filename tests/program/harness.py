@@ -14,7 +14,6 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("WORDSHARD_BUILD", "build")
 PROGRAM = BUILD / "wordshard"
-MPIRUN = re.search("^MPIEXEC_EXECUTABLE:.*?=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
 STREAM_METHODS = ["skipgram", "cbow", "fasttext-skipgram", "fasttext-cbow"]
 BLOCK_METHODS = ["glove", "wove", "swivel"]
 MPI_SETTINGS = re.findall(r"^(\w+)=(.*)", (ROOT / "tests/support/mpi.env").read_text(), re.M)
@@ -35,8 +34,13 @@ TOPICS = 8
 TOPIC_WORDS = 25
 
 
+def cached(name):
+    """What CMake found."""
+    return re.search(f"^{name}:.*?=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
+
+
 def mpirun(ranks):
-    return [MPIRUN, "--bind-to", "none", "-np", str(ranks)]
+    return [cached("MPIEXEC_EXECUTABLE"), "--bind-to", "none", "-np", str(ranks)]
 
 
 def command(*arguments, ranks=1):

@@ -34,7 +34,7 @@ def counts_in(path):
 
 
 def peak_megabytes(*arguments, **keywords):
-    result = run(*arguments, prefix=["/usr/bin/time", "-f", "%M"], **keywords)
+    result = run(*arguments, prefix=["time", "-f", "%M"], **keywords)
     return int(result.stderr.split()[-1]) / 1024
 
 

@@ -1,12 +1,15 @@
 """An installed copy, moved away from where it was installed."""
 
 import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 
-from harness import ENVIRONMENT, ROOT, STUDY_GRID, topic_words
+from harness import BUILD, ENVIRONMENT, ROOT, STUDY_GRID, cached, topic_words
 
+FROM_DEBIAN = cached("hwy_DIR").startswith("/usr/lib/") and shutil.which("dpkg-shlibdeps")
 PROJECT = """
 cmake_minimum_required(VERSION 3.22)
 project(user CXX)
@@ -24,7 +27,7 @@ def output_of(*line, **keywords):
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    output_of("cmake", "--install", ROOT / "build", "--prefix", folder / "first")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
     return (folder / "first").rename(folder / "my prefix")
 
 
@@ -36,7 +39,7 @@ def test_it_runs_a_study_and_its_python_module(prefix, corpus, study_data, tmp_p
     model = next((tmp_path / "out/models").glob("cbow*.h5"))
     code = f"import wordshard; print(len(wordshard.Model('{model}')['{topic_words()[0][0]}']))"
     environment = os.environ | {"PYTHONPATH": str(prefix / "lib/python3/dist-packages")}
-    assert output_of("/usr/bin/python3", "-c", code, env=environment, cwd=tmp_path) == "20\n"
+    assert output_of(sys.executable, "-c", code, env=environment, cwd=tmp_path) == "20\n"
 
 
 def test_its_job_scripts_find_the_program(prefix):
@@ -49,7 +52,8 @@ def test_another_project_loads_a_model_with_the_manuals_example(prefix, fasttext
     example = (ROOT / "docs/install.md").read_text().split("```cpp\n")[1].split("```")[0]
     (tmp_path / "user.cc").write_text(example)
     (tmp_path / "CMakeLists.txt").write_text(PROJECT)
-    output_of("cmake", "-S", tmp_path, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", *(["-GNinja"] if shutil.which("ninja") else [])]
+    output_of("cmake", "-S", tmp_path, "-B", tmp_path / "b", *options)
     output_of("cmake", "--build", tmp_path / "b")
     assert output_of(tmp_path / "b/user", fasttext_model) == "200 words of 20 numbers\n"
 
@@ -69,8 +73,9 @@ def test_bash_completes(typed, offered, prefix):
     assert output_of("bash", "-c", script, "bash", prefix) == offered + "\n"
 
 
+@pytest.mark.skipif(not FROM_DEBIAN, reason="a .deb needs a build from Debian's packages")
 def test_the_package_carries_it_all_and_names_its_libraries(tmp_path):
-    output_of("cpack", "--config", ROOT / "build/CPackConfig.cmake", "-B", tmp_path)
+    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("*.deb")
     needs = output_of("dpkg-deb", "--field", package, "Depends")
     assert all(name in needs for name in ("libhdf5", "libopenmpi", "libdnnl", "python3-matplotlib"))

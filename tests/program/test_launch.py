@@ -1,6 +1,5 @@
 """Ways to start the program, with slurm's variables set by hand."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -81,9 +80,9 @@ def scratch_folders(arguments, **keywords):
     line = [str(part) for part in (PROGRAM, *arguments, "--memory", "64K", "--epochs", 100_000)]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, **keywords) as process:
         assert any("epoch 1/" in said for said in process.stderr)
-        files = [os.readlink(path) for path in Path(f"/proc/{process.pid}/fd").iterdir()]
+        files = [path.readlink() for path in Path(f"/proc/{process.pid}/fd").iterdir()]
         process.kill()
-    return [Path(file).parent for file in files if re.search(r"wordshard-\w+ \(deleted\)", file)]
+    return [file.parent for file in files if file.match("wordshard-* (deleted)")]
 
 
 def is_in_memory(folder):

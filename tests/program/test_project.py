@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import ENVIRONMENT, ROOT, run, topic_words
+from harness import BUILD, ENVIRONMENT, ROOT, run, topic_words
 
 MODULES = [
     *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
@@ -79,17 +79,14 @@ def test_the_shipped_configs_train(config, corpus, output):
 def test_the_tutorial_and_the_readmes_job_run_as_shown(corpus, study_data, tmp_path):
     (tmp_path / "text").mkdir()
     shutil.copy(corpus, tmp_path / "text")
-    for name, target in [("data", study_data), ("build", ROOT / "build"), ("corpus.txt", corpus)]:
+    for name, target in [("data", study_data), ("build", BUILD), ("corpus.txt", corpus)]:
         (tmp_path / name).symlink_to(target)
     steps = [
         code for page in PAGES for code in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)
     ]
     assert len(steps) >= 5
     script = "\n".join(steps).replace("river", topic_words()[0][0])
-    environment = ENVIRONMENT | {
-        "PATH": f"{ROOT}/build:{ENVIRONMENT['PATH']}",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    }
+    environment = ENVIRONMENT | {"PATH": f"{BUILD}:{ENVIRONMENT['PATH']}"}
     subprocess.run(
         ["bash", "-ec", script], cwd=tmp_path, env=environment, check=True, stdin=subprocess.DEVNULL
     )

@@ -3,6 +3,7 @@
 import csv
 import json
 import subprocess
+import sys
 from html.parser import HTMLParser
 
 import h5py
@@ -200,7 +201,7 @@ def test_fetch_data_rebuilds_the_sets_from_a_mirror_and_checks_them(shared, tmp_
     (mirror := tmp_path / "mirror").mkdir()
     (mirror / "text8").write_text("not the real one")
     subprocess.run(
-        ["/usr/bin/python3", "-m", "zipfile", "-c", "text8.zip", "text8"], cwd=mirror, check=True
+        [sys.executable, "-m", "zipfile", "-c", "text8.zip", "text8"], cwd=mirror, check=True
     )
     result = fetch(tmp_path / "other", mirror, "corpus")
     assert result.returncode == 1 and "checksum is wrong" in result.stderr

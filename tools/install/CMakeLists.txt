@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(top ${PROJECT_SOURCE_DIR})
 set(data share/wordshard)
+set(WORDSHARD_PYTHON_FOLDER lib/python3/dist-packages CACHE STRING "Where the Python module goes")
 
 # The program looks for its Python files here, in a build folder as under a prefix.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${data})
@@ -12,7 +13,7 @@ install(TARGETS wordshard DESTINATION bin)
 install(PROGRAMS ${top}/tools/fetch-data DESTINATION bin RENAME wordshard-fetch-data)
 install(DIRECTORY ${top}/configs ${top}/slurm DESTINATION ${data} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${top}/tools/study_report DESTINATION ${data}/python PATTERN __pycache__ EXCLUDE)
-install(FILES ${top}/tools/wordshard.py DESTINATION lib/python3/dist-packages)
+install(FILES ${top}/tools/wordshard.py DESTINATION ${WORDSHARD_PYTHON_FOLDER})
 install(FILES ${top}/README.md ${top}/CHANGELOG.md DESTINATION share/doc/wordshard)
 install(DIRECTORY ${top}/docs DESTINATION share/doc/wordshard)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME wordshard)
