@@ -13,7 +13,9 @@ add_module(base PUBLIC fmt::fmt PRIVATE Boost::program_options OpenMP::OpenMP_CX
 add_module(kernels PUBLIC wordshard_base PRIVATE hwy::hwy wordshard::dnnl OpenMP::OpenMP_CXX)
 add_module(comm PUBLIC wordshard_base Boost::serialization PRIVATE MPI::MPI_CXX)
 add_module(store PUBLIC wordshard_base PRIVATE HDF5::HDF5)
-add_module(text PUBLIC wordshard_store PRIVATE ICU::uc LibArchive::LibArchive ZLIB::ZLIB)
+add_module(text PUBLIC wordshard_store
+           PRIVATE ICU::uc LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA
+                   wordshard::zstd wordshard::lz4)
 add_module(prepare PUBLIC wordshard_text
            PRIVATE EXPAT::EXPAT LibXml2::LibXml2 nlohmann_json::nlohmann_json ICU::uc)
 add_module(cooc PUBLIC wordshard_text wordshard_kernels)

@@ -40,7 +40,7 @@ add_module_tests(eval)
 add_module_tests(study)
 
 # Without WORDSHARD_FUZZ these are only compiled, which keeps them in step with the readers.
-foreach(reader IN ITEMS vectors test_sets wiki counts)
+foreach(reader IN ITEMS archives words lines vectors test_sets wiki counts)
   if(WORDSHARD_FUZZ)
     add_executable(fuzz_${reader} fuzz/${reader}.cc)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)

@@ -11,6 +11,7 @@ dependencies:
   - cmake
   - ninja
   - openmpi
+  - bzip2
   - expat
   - fmt
   - hdf5
@@ -18,10 +19,13 @@ dependencies:
   - libarchive
   - libboost-devel
   - libhwy
+  - liblzma-devel
   - libxml2-devel
+  - lz4-c
   - nlohmann_json
   - onednn=*=omp*  # Its other builds ignore our thread counts.
   - zlib
+  - zstd
   # Python: the module, its package, and a study's report
   - python
   - h5py
@@ -32,14 +36,12 @@ dependencies:
   - scikit-build-core
   - scipy
   # The tests. gensim also carries the demo's text.
-  - bzip2
   - fasttext
   - gensim
   - gmock
   - gtest
-  - lz4-c
   - pytest
   - time
+  - unzip
   - xz
   - zip
-  - zstd

@@ -9,6 +9,7 @@
 #include "wordshard/base/strings.h"
 #include "wordshard/cooc/count_formats.h"
 #include "wordshard/model/formats.h"
+#include "wordshard/text/output_file.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
@@ -47,7 +48,8 @@ class ConvertCommand : public Command {
                   {"hdf5", "word2vec-text", "word2vec-binary", "glove", "fasttext", "projector",
                    "triples", "glove-counts"},
                   "By default hdf5 for a name that ends in .h5, triples for other counts, "
-                  "word2vec-binary for .bin, and otherwise word2vec-text.");
+                  "word2vec-binary for .bin, and otherwise word2vec-text. A further .gz, .bz2, "
+                  ".xz, .zst, .lz4 or .zip compresses it.");
     option("replace-spaces", replacement_, "TEXT", "What to write for white space within a word.");
     option("vocab-file", vocabulary_path_, "FILE",
            "GloVe's vocabulary file: written with glove-counts, and read with GloVe's records.");
@@ -57,6 +59,10 @@ class ConvertCommand : public Command {
   void Settle(OptionSet& /*parsed*/) override {
     const bool from_counts = Hdf5File::IsHdf5(input_) && Hdf5File::Open(input_).kind() == "counts";
     if (format_ == kUnnamed) format_ = FormatByName(from_counts);
+    if (format_ == static_cast<int>(ModelFormat::kHdf5) && UnpackedName(output_) != output_) {
+      throw Error("HDF5 cannot be read from a compressed file. Name the output '{}'.",
+                  UnpackedName(output_));
+    }
     if (from_counts != (format_ >= kTriples)) {
       throw Error("counts files convert to triples or glove-counts, and nothing else does.");
     }
@@ -91,7 +97,8 @@ class ConvertCommand : public Command {
 
  private:
   [[nodiscard]] int FormatByName(bool from_counts) const {
-    const std::string ending = AsciiLower(std::filesystem::path(output_).extension().string());
+    const std::string ending =
+        AsciiLower(std::filesystem::path(UnpackedName(output_)).extension().string());
     if (ending == ".h5" || ending == ".hdf5") return static_cast<int>(ModelFormat::kHdf5);
     if (from_counts) return kTriples;
     return static_cast<int>(ending == ".bin" ? ModelFormat::kWord2vecBinary
@@ -112,7 +119,13 @@ class ConvertCommand : public Command {
     Model model = LoadModel(input_, whole ? ModelParts::kAll : ModelParts::kVectors);
     if (!replacement_.empty())
       model.vocabulary = WithSpacesReplaced(model.vocabulary, replacement_);
-    SaveModel(model, format, output_);
+    if (format != ModelFormat::kHdf5 || !Hdf5File::IsHdf5(input_)) {
+      return SaveModel(model, format, output_);
+    }
+    Hdf5File file = Hdf5File::Create(output_, "model");
+    model.Write(file);
+    file.CopyRestOf(Hdf5File::Open(input_));
+    file.Commit();
   }
 
   std::string input_;

@@ -65,7 +65,8 @@ class InfoCommand : public Command {
     for (const auto& [name, value] : facts) {
       std::string text = ToString(value);
       std::ranges::replace(text, '\n', ' ');
-      Print(fmt::format("{:<20} {}\n", name, text));
+      const bool is_list = name.ends_with("_words") && text.size() > 70;
+      Print(fmt::format("{:<20} {}\n", name, is_list ? fmt::format("{:.70}...", text) : text));
     }
     if (evaluation.contains("text")) Print('\n' + ToString(evaluation["text"]));
     return EXIT_SUCCESS;

@@ -15,7 +15,8 @@ class PrepareCommand : public Command {
   void Declare(OptionSet& option) override {
     DeclareCorpus(option, corpus_paths_);
     option.Required();
-    option("output", output_, "TEXT", "Where to write the corpus.");
+    option("output", output_, "TEXT",
+           "Where to write the corpus. An ending such as .gz or .zst compresses it.");
     option.Required();
     option.AcceptConfigFile();
     DeclareThreads(option, threads_);

@@ -60,7 +60,7 @@ class QueryCommand : public Command {
   static Matrix VectorOf(const Model& model, const std::string& word) {
     Matrix vector = model.VectorOf(word);
     if (vector.rows() > 0) return vector;
-    const std::string folded = Normalize(word, true);
+    const std::string folded = Spell(word, {.lowercase = true});
     throw Error("'{}' has no vector: it is not in the vocabulary{}{}.", word,
                 model.subwords ? ", and none of its n-grams is" : "",
                 model.Find(folded) ? fmt::format(", though '{}' is", folded) : "");

@@ -16,6 +16,19 @@ namespace {
 
 namespace po = boost::program_options;
 
+// Up to a # that is not within quotes. A quote opens only at the start of a word.
+std::string_view WithoutComment(std::string_view value) {
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    if (value[i] == '#') return value.substr(0, i);
+    const bool opens =
+        (value[i] == '"' || value[i] == '\'') &&
+        (i == 0 || value[i - 1] == ' ' || value[i - 1] == '\t' || value[i - 1] == ',');
+    const std::size_t close = opens ? value.find(value[i], i + 1) : value.npos;
+    if (close != value.npos) i = close;
+  }
+  return value;
+}
+
 // Boost parses one line at a time, since it keeps no line numbers.
 void ParseAssignment(std::string_view line, ConfigEntry& entry) {
   std::istringstream stream{std::string(line)};
@@ -28,7 +41,8 @@ void ParseAssignment(std::string_view line, ConfigEntry& entry) {
   }
   entry.name = OptionName(AsciiLower(parsed.at(0).string_key));
   if (entry.name.starts_with("--")) entry.name.erase(0, 2);
-  std::string& value = entry.value = parsed[0].value.at(0);
+  // Boost's own value ends at any #.
+  std::string& value = entry.value = Trim(WithoutComment(line.substr(line.find('=') + 1)));
   if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
     value = value.substr(1, value.size() - 2);
   }

@@ -8,8 +8,8 @@
 #include "wordshard/base/error.h"
 #include "wordshard/base/random.h"
 #include "wordshard/base/strings.h"
-#include "wordshard/store/atomic_file.h"
 #include "wordshard/text/decoder.h"
+#include "wordshard/text/output_file.h"
 
 namespace wordshard {
 namespace {
@@ -82,8 +82,8 @@ void ReadGloveRecords(const std::string& path, std::size_t words,
   const std::span<char> buffer(reinterpret_cast<char*>(records.data()),
                                records.size() * sizeof(GloveRecord));
   std::uint64_t number = 0;
-  for (std::size_t bytes = source.NextMember() ? source.Read(buffer) : 0; bytes > 0;
-       bytes = source.Read(buffer)) {
+  for (std::size_t bytes = source.NextMember() ? source.member().Read(buffer) : 0; bytes > 0;
+       bytes = source.member().Read(buffer)) {
     for (const auto& [row, column, value] : std::span(records).first(bytes / sizeof(GloveRecord))) {
       ++number;
       const bool fits = value > 0 && value < 0x1p63 / kCountUnit;
@@ -98,13 +98,14 @@ void ReadGloveRecords(const std::string& path, std::size_t words,
       fail(fmt::format("it ends within record {}", number + 1), "Copy or count it again.");
     }
   }
+  if (source.NextMember()) fail("it is an archive of several files", "Unpack it.");
   if (number == 0) fail("it has no records", "Count it again.");
 }
 
 }  // namespace
 
 void WriteTriples(const CountsFile& counts, const std::string& path) {
-  AtomicFile file(path);
+  OutputFile file(path);
   const Vocabulary& words = counts.vocabulary();
   ForEachRow(counts, [&](std::span<const GloveRecord> cells) {
     for (const auto& [row, column, value] : cells) {
@@ -116,8 +117,8 @@ void WriteTriples(const CountsFile& counts, const std::string& path) {
 
 void WriteGloveCounts(const CountsFile& counts, const std::string& records_path,
                       const std::string& vocabulary_path) {
-  AtomicFile records(records_path);
-  AtomicFile words(vocabulary_path);
+  OutputFile records(records_path);
+  OutputFile words(vocabulary_path);
   const Vocabulary& vocabulary = counts.vocabulary();
   for (WordId id = 0; id < vocabulary.size(); ++id) {
     words.Write(fmt::format("{} {}\n", vocabulary.word(id), vocabulary.counts()[id]));

@@ -71,6 +71,37 @@ void SetVocabulary(Corpus& corpus, const Vocabulary& found, const Vocabulary* kn
   }
 }
 
+// Prose that is split at white space alone learns "war", "war," and "War" apart.
+void ReportScatteredForms(const Job& job, const Vocabulary& words, const TextRules& rules) {
+  if (rules.tokenize != TextRules::Tokenize::kWhitespace || !job.world().is_coordinator()) return;
+  const TextRules lower = {.lowercase = true, .language = rules.language};
+  std::vector<std::string_view> punctuated;
+  std::size_t capitalised = 0;
+  for (WordId id = 0; id < words.size(); ++id) {
+    const std::string_view word = words.word(id);
+    const auto is_other_word = [&](std::string_view form) {
+      return form != word && words.Find(form);
+    };
+    if (is_other_word(WithoutEdgePunctuation(word))) {
+      punctuated.push_back(word);
+    } else if (!rules.lowercase && is_other_word(Spell(word, lower))) {
+      ++capitalised;
+    }
+  }
+  const auto percent = [&](std::size_t count) {
+    return (100 * count + words.size() / 2) / words.size();
+  };
+  if (percent(punctuated.size()) < 2) return;
+  std::string note = fmt::format(
+      "note: {}% of the vocabulary is other words with punctuation attached, such as '{}'. "
+      "--tokenize words joins these forms",
+      percent(punctuated.size()), punctuated[0]);
+  if (capitalised > 0) {
+    note += fmt::format(", and --lowercase another {}% that differ in case", percent(capitalised));
+  }
+  job.Say(note + '.');
+}
+
 void ReportRepairs(const Job& job, const std::deque<ShardReader>& readers) {
   std::uint64_t overlong = 0;
   std::uint64_t replaced = 0;
@@ -125,6 +156,7 @@ std::vector<LocalShard> ReadShards(Job& job, const std::vector<Shard>& plan,
   });
   job.Say(fmt::format("read {} tokens and {} distinct words; the vocabulary has {}", found.tokens,
                       found.distinct_words, corpus.vocabulary.size()));
+  if (known == nullptr) ReportScatteredForms(job, corpus.vocabulary, options.rules);
   return shards;
 }
 

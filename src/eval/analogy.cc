@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/split.hpp>
 #include <cmath>
 #include <limits>
 
@@ -21,7 +22,7 @@ class Batch {
  public:
   struct Question {
     std::array<WordId, 3> given;  // Among this batch's words.
-    WordId answer;
+    std::vector<WordId> answers;  // Any is right.
     AnalogyTally* tally;
   };
 
@@ -31,19 +32,22 @@ class Batch {
   [[nodiscard]] bool full() const { return words_.size() + 3 > kWordsInBatch; }
 
   // False if the question cannot be asked.
-  bool Add(const std::array<std::string, 4>& words, AnalogyTally& tally) {
-    const auto answer = lexicon_.Find(words[3]);
-    if (!answer) return false;
-    Question question{{}, *answer, &tally};
-    for (std::size_t i = 0; i < 3; ++i) {
-      if (!words_.Find(words[i])) {
-        if (!lexicon_.Lookup(words[i], vectors_.row(words_.size()))) return false;
-        rows_.push_back(lexicon_.Find(words[i]));
-      }
-      question.given[i] = words_.Intern(words[i]);
+  bool Add(const std::array<std::string, 4>& words, bool alternatives, AnalogyTally& tally) {
+    Question question{.tally = &tally};
+    for (const std::string& word : Alternatives(words[3], alternatives)) {
+      if (const auto answer = lexicon_.Find(word)) question.answers.push_back(*answer);
     }
-    questions_.push_back(question);
-    tally.expected.push_back(*answer);
+    if (question.answers.empty()) return false;
+    for (std::size_t i = 0; i < 3; ++i) {
+      const std::string word = Alternatives(words[i], alternatives)[0];
+      if (!words_.Find(word)) {
+        if (!lexicon_.Lookup(word, vectors_.row(words_.size()))) return false;
+        rows_.push_back(lexicon_.Find(word));
+      }
+      question.given[i] = words_.Intern(word);
+    }
+    tally.expected.push_back(question.answers[0]);
+    questions_.push_back(std::move(question));
     return true;
   }
 
@@ -56,6 +60,17 @@ class Batch {
   }
 
  private:
+  // Those that the vocabulary has come first.
+  [[nodiscard]] std::vector<std::string> Alternatives(const std::string& field, bool split) const {
+    std::vector<std::string> words = {field};
+    if (!split) return words;
+    boost::split(words, field, [](char c) { return c == '/'; });
+    for (std::string& word : words) word = std::string(Trim(word));
+    std::ranges::stable_partition(words,
+                                  [&](auto& word) { return lexicon_.Find(word).has_value(); });
+    return words;
+  }
+
   void Search(AnalogyRule rule, int threads) const {
     const Neighbor none = {0, -std::numeric_limits<float>::infinity()};
     std::vector best(threads, std::vector(questions_.size(), none));
@@ -78,7 +93,8 @@ class Batch {
           winner = of_thread[i];
       }
       questions_[i].tally->answers.push_back(
-          std::isfinite(winner.score) && lexicon_.Canonical(winner.row) == questions_[i].answer);
+          std::isfinite(winner.score) &&
+          std::ranges::count(questions_[i].answers, lexicon_.Canonical(winner.row)) > 0);
     }
   }
 
@@ -113,7 +129,12 @@ bool IsIn(AnalogyResult::Part part, const AnalogyTally& section) {
 
 }  // namespace
 
-bool AnalogyTally::syntactic() const { return AsciiLower(name).starts_with("gram"); }
+bool AnalogyTally::syntactic() const {
+  const bool bats_morphology = (name.starts_with('I') || name.starts_with('D')) &&
+                               name.size() >= 3 &&
+                               ParseNumber<unsigned>(std::string_view(name).substr(1, 2));
+  return bats_morphology || AsciiLower(name).starts_with("gram");
+}
 
 std::size_t AnalogyTally::correct() const { return std::ranges::count(answers, true); }
 
@@ -158,7 +179,7 @@ AnalogyResult ScoreAnalogies(const Lexicon& lexicon, const AnalogySet& set, Anal
     result.sections.push_back({section.name, section.questions.size()});
     for (const auto& question : section.questions) {
       if (batch.full()) batch.Answer(rule, threads);
-      if (batch.Add(question, result.sections.back())) continue;
+      if (batch.Add(question, section.from_pairs, result.sections.back())) continue;
       result.case_misses += std::ranges::all_of(question, known_when_folded) ? 1 : 0;
     }
   }

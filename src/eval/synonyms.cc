@@ -25,8 +25,8 @@ std::vector<GoldList> GoldLists(const SimilaritySet& set) {
   std::vector<std::vector<Partner>> partners;
   std::map<std::pair<WordId, std::string>, std::size_t> places;
   for (const RatedPair& pair : set.pairs) {
-    const std::string first = Normalize(pair.first, true);
-    const std::string second = Normalize(pair.second, true);
+    const std::string first = Spell(pair.first, {.lowercase = true});
+    const std::string second = Spell(pair.second, {.lowercase = true});
     if (first == second) continue;
     const WordId target = targets.Intern(first);
     partners.resize(targets.size());

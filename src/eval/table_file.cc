@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <map>
 
 #include "wordshard/base/strings.h"
 #include "wordshard/text/fields.h"
@@ -39,8 +40,16 @@ std::vector<TableRow> SplitTable(std::string_view text,
   for (const char separator : {'\t', ';', ',', '|', kAnySpace}) {
     if (separator != kAnySpace && plain.find(separator) == std::string::npos) continue;
     std::vector<TableRow> rows = SplitWith(plain, separator);
-    const std::ptrdiff_t count = std::ranges::count_if(
-        rows, [&](const TableRow& row) { return is_data(row) && !LeavesASeparator(row); });
+    // Rows of the commonest width count twice, or a title could tip it to cutting up phrases.
+    std::map<std::size_t, std::ptrdiff_t> by_width;
+    std::ptrdiff_t count = 0;
+    std::ptrdiff_t alike = 0;
+    for (const TableRow& row : rows) {
+      if (!is_data(row) || LeavesASeparator(row)) continue;
+      ++count;
+      alike = std::max(alike, ++by_width[row.fields.size()]);
+    }
+    count += alike;
     if (count > most) {
       most = count;
       best = std::move(rows);

@@ -9,6 +9,9 @@
 
 namespace wordshard {
 
+// The most rows that a title and a header may take.
+inline constexpr std::size_t kLongestHeading = 8;
+
 [[nodiscard]] bool IsRatedPair(const TableRow& row);
 [[nodiscard]] bool OpensSection(const TableRow& row);
 [[nodiscard]] bool IsQuestion(const TableRow& row);

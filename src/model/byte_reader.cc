@@ -7,7 +7,6 @@
 namespace wordshard {
 namespace {
 
-constexpr std::size_t kBlockBytes = 1 << 16;
 constexpr std::size_t kLongestLine = std::size_t{1} << 24;
 
 }  // namespace
@@ -17,17 +16,6 @@ ByteReader::ByteReader(const std::string& path) : source_(path) {
   if (!source_.packed() && std::filesystem::is_regular_file(path)) {
     size_ = std::filesystem::file_size(path);
   }
-}
-
-std::string_view ByteReader::Peek(std::size_t count) {
-  if (buffer_.size() - next_ < count) {
-    buffer_.erase(0, next_);
-    next_ = 0;
-    const std::size_t kept = buffer_.size();
-    buffer_.resize(std::max(count, kept + kBlockBytes));
-    buffer_.resize(kept + source_.Read(std::span(buffer_).subspan(kept)));
-  }
-  return std::string_view(buffer_).substr(next_, count);
 }
 
 std::optional<std::string_view> ByteReader::Until(std::string_view delimiters) {
@@ -43,29 +31,29 @@ std::optional<std::string_view> ByteReader::Until(std::string_view delimiters) {
   throw Fault(0, "a word or a line is longer than 16 MiB", "This is not a file of word vectors.");
 }
 
-void ByteReader::Read(std::span<std::byte> bytes, std::string_view what) {
-  const std::string_view ahead = Peek(bytes.size());
+void ByteReader::Read(std::span<std::byte> out, std::string_view what) {
+  const std::string_view ahead = Peek(out.size());
   Skip(ahead.size());
-  if (ahead.size() < bytes.size()) throw Fault(0, fmt::format("the file ends within {}", what));
-  std::memcpy(bytes.data(), ahead.data(), ahead.size());
+  if (ahead.size() < out.size()) throw Fault(0, fmt::format("the file ends within {}", what));
+  std::memcpy(out.data(), ahead.data(), ahead.size());
 }
 
-void ByteReader::CheckRoomFor(double bytes, const std::string& claim) const {
-  if (!size_ || bytes <= static_cast<double>(*size_ - offset())) return;
+void ByteReader::CheckRoomFor(double needed, const std::string& claim) const {
+  if (!size_ || needed <= static_cast<double>(*size_ - offset())) return;
   throw Fault(
       0, fmt::format("the header claims {}, but only {} bytes follow", claim, *size_ - offset()));
 }
 
 void ByteReader::CheckOnlyMember() {
   if (!source_.NextMember()) return;
-  throw InputError({.file = source_.name(),
+  throw InputError({.file = name(),
                     .cause = "the archive holds more than one file",
                     .remedy = "Unpack it and name the one that you want."});
 }
 
 InputError ByteReader::Fault(std::uint64_t line, const std::string& cause,
                              const std::string& remedy) const {
-  return InputError({.file = source_.name(),
+  return InputError({.file = name(),
                      .line = line,
                      .cause = line > 0 ? cause : fmt::format("at byte {}, {}", offset(), cause),
                      .remedy = remedy});

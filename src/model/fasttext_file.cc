@@ -42,10 +42,10 @@ void CheckHeader(const ByteReader& reader, Header header) {
     throw reader.Fault(0, cause, "Export its word vectors as a .vec file, and use that.");
   };
   if (header.version > kVersion) refuse(fmt::format("its version is {}", +header.version));
-  if (header.model == kSupervised || header.labels != 0) refuse("it is a supervised model");
+  if (header.model == kSupervised) refuse("it is a supervised model");
   if (header.pruned >= 0) refuse("it is a quantised model");
-  if (header.dim < 1 || header.dim > kMostDimensions || header.words < 1 ||
-      header.entries != header.words || header.buckets < 0) {
+  if (header.dim < 1 || header.dim > kMostDimensions || header.words < 1 || header.labels < 0 ||
+      header.entries != std::int64_t{header.words} + header.labels || header.buckets < 0) {
     throw reader.Fault(0, "its header is damaged");
   }
   reader.CheckRoomFor(4.0 * header.dim * (1.0 * header.words + header.buckets),
@@ -64,9 +64,12 @@ void ReadMatrixHeader(ByteReader& reader, std::int64_t rows, std::int64_t column
   }
 }
 
-Matrix ReadRows(ByteReader& reader, Header header, std::string_view what) {
+Matrix ReadRows(ByteReader& reader, Header header, const WordSieve& words, std::string_view what) {
   MatrixBuilder rows(header.dim);
-  for (std::int32_t row = 0; row < header.words; ++row) ReadBinaryRow(reader, rows.AddRow(), what);
+  for (std::int32_t row = 0; row < header.words; ++row) {
+    ReadBinaryRow(reader, rows.AddRow(), what);
+    if (!words.kept(row)) rows.DropLastRow();
+  }
   return std::move(rows).Finish();
 }
 
@@ -125,7 +128,7 @@ Header HeaderOf(const Model& model) {
 }
 
 template <class Plain>
-void WritePlain(AtomicFile& file, const Plain& value) {
+void WritePlain(OutputFile& file, const Plain& value) {
   file.Write(std::as_bytes(std::span(&value, 1)));
 }
 
@@ -135,16 +138,23 @@ Model ReadFastText(ByteReader& reader, ModelParts parts) {
   const auto header = reader.Read<Header>("the header");
   CheckHeader(reader, header);
   Model model{.settings = SettingsIn(header)};
-  for (std::int32_t row = 0; row < header.words; ++row) {
+  WordSieve words;
+  // Labels follow the words, and have no rows. Any text with "__label__" in it gives some.
+  for (std::int32_t row = 0; row < header.entries; ++row) {
     const std::string word(reader.Until({"\0", 1}).value_or(""));
     const auto entry = reader.Read<WordEntry>("the list of words");
-    AddWord(model.vocabulary, word, std::max<std::int64_t>(0, +entry.count), reader);
+    if (row < header.words) words.Add(word, std::max<std::int64_t>(0, +entry.count));
+  }
+  words.Finish(model, reader.name());
+  if (header.labels > 0) {
+    model.notes.push_back(fmt::format("{}: skipped {} label(s), which have no vectors",
+                                      reader.name(), +header.labels));
   }
   ReadMatrixHeader(reader, std::int64_t{header.words} + header.buckets, header.dim);
-  model.vectors = ReadRows(reader, header, "the word matrix");
+  model.vectors = ReadRows(reader, header, words, "the word matrix");
   Subwords subwords = ReadBuckets(reader, header);
   ReadMatrixHeader(reader, header.words, header.dim);
-  Matrix context_vectors = ReadRows(reader, header, "the output matrix");
+  Matrix context_vectors = ReadRows(reader, header, words, "the output matrix");
   if (parts == ModelParts::kAll) model.context_vectors = std::move(context_vectors);
   if (header.max_ngram <= 0 || header.buckets == 0) return model;
 
@@ -157,7 +167,7 @@ Model ReadFastText(ByteReader& reader, ModelParts parts) {
   return model;
 }
 
-void WriteFastText(const Model& model, AtomicFile& file) {
+void WriteFastText(const Model& model, OutputFile& file) {
   const Header header = HeaderOf(model);
   const Vocabulary& vocabulary = model.vocabulary;
   WritePlain(file, header);

@@ -20,53 +20,7 @@ void CheckWordsHaveNoSpace(const Vocabulary& vocabulary) {
   }
 }
 
-}  // namespace
-
-std::span<float> MatrixBuilder::AddRow() {
-  if (pieces_.empty() || rows_in_last_ == pieces_.back().rows()) {
-    constexpr std::size_t kLargestPiece = std::size_t{1} << 23;  // Values.
-    pieces_.emplace_back(std::min(rows_ + 1, DivideRoundingUp(kLargestPiece, columns_)), columns_);
-    rows_in_last_ = 0;
-  }
-  ++rows_;
-  return pieces_.back().row(rows_in_last_++);
-}
-
-Matrix MatrixBuilder::Finish() && {
-  Matrix whole(rows_, columns_);
-  std::size_t done = 0;
-  for (Matrix& piece : pieces_) {
-    const std::size_t count = std::min(piece.rows(), rows_ - done);
-    std::ranges::copy(piece.view().Slice(0, count).padded(), whole.row(done).data());
-    done += count;
-    piece = {};
-  }
-  return whole;
-}
-
-void AddWord(Vocabulary& vocabulary, std::string_view word, std::uint64_t count,
-             const ByteReader& reader, std::uint64_t line) {
-  const std::size_t row = vocabulary.size();
-  if (word.empty() || !IsValidUtf8(word) || word.find('\0') != std::string_view::npos) {
-    throw reader.Fault(line, fmt::format("word number {} is empty or not UTF-8", row + 1),
-                       "If the file is whole, convert its words to UTF-8.");
-  }
-  if (const WordId first = vocabulary.Add(word, count); first != row) {
-    throw reader.Fault(line, fmt::format("'{}' repeats word number {}", word, first + 1),
-                       "Remove one of the two.");
-  }
-}
-
-void ReadBinaryRow(ByteReader& reader, std::span<float> row, std::string_view what) {
-  reader.Read(std::as_writable_bytes(row), what);
-  if (!AllFinite({row.data(), 1, row.size()})) {
-    throw reader.Fault(0, fmt::format("{} holds a value that is not a finite number", what),
-                       "The file is damaged, or its training diverged.");
-  }
-}
-
-Model LoadModel(const std::string& path, ModelParts parts) {
-  if (Hdf5File::IsHdf5(path)) return Model::Read(Hdf5File::Open(path), parts);
+Model ReadPeerFile(const std::string& path, ModelParts parts) {
   ByteReader reader(path);
   const std::string_view start = reader.Peek(sizeof(kFastTextMagic));
   if (start == "\x89HDF") {
@@ -87,6 +41,47 @@ Model LoadModel(const std::string& path, ModelParts parts) {
   return model;
 }
 
+}  // namespace
+
+std::span<float> MatrixBuilder::AddRow() {
+  if (pieces_.empty() || rows_in_last_ == pieces_.back().rows()) {
+    constexpr std::size_t kLargestPiece = std::size_t{1} << 23;  // Values.
+    pieces_.emplace_back(std::min(rows_ + 1, DivideRoundingUp(kLargestPiece, columns_)), columns_);
+    rows_in_last_ = 0;
+  }
+  ++rows_;
+  return pieces_.back().row(rows_in_last_++);
+}
+
+Matrix MatrixBuilder::Finish() && {
+  Matrix whole(rows_, columns_);
+  std::size_t done = 0;
+  for (Matrix& piece : pieces_) {
+    const std::size_t count = std::min(piece.rows(), rows_ - done);
+    if (count == 0) break;
+    std::ranges::copy(piece.view().Slice(0, count).padded(), whole.row(done).data());
+    done += count;
+    piece = {};
+  }
+  return whole;
+}
+
+void ReadBinaryRow(ByteReader& reader, std::span<float> row, std::string_view what) {
+  reader.Read(std::as_writable_bytes(row), what);
+  if (!AllFinite({row.data(), 1, row.size()})) {
+    throw reader.Fault(0, fmt::format("{} holds a value that is not a finite number", what),
+                       "The file is damaged, or its training diverged.");
+  }
+}
+
+Model LoadModel(const std::string& path, ModelParts parts,
+                const std::function<void(std::string_view)>& tell) {
+  Model model =
+      Hdf5File::IsHdf5(path) ? Model::Read(Hdf5File::Open(path), parts) : ReadPeerFile(path, parts);
+  for (const std::string& note : model.notes) tell(note);
+  return model;
+}
+
 void SaveModel(const Model& model, ModelFormat format, const std::string& path) {
   if (format == ModelFormat::kHdf5) {
     Hdf5File file = Hdf5File::Create(path, "model");
@@ -95,7 +90,7 @@ void SaveModel(const Model& model, ModelFormat format, const std::string& path) 
   }
   CheckWordsHaveNoSpace(model.vocabulary);
   if (format == ModelFormat::kProjector) return WriteProjector(model, path);
-  AtomicFile file(path);
+  OutputFile file(path);
   if (format == ModelFormat::kFastText) {
     WriteFastText(model, file);
   } else {

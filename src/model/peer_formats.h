@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "model/byte_reader.h"
+#include "model/word_sieve.h"
 #include "wordshard/model/formats.h"
-#include "wordshard/store/atomic_file.h"
+#include "wordshard/text/output_file.h"
 
 namespace wordshard {
 
@@ -20,6 +21,10 @@ class MatrixBuilder {
  public:
   explicit MatrixBuilder(std::size_t columns) : columns_(columns) {}
   [[nodiscard]] std::span<float> AddRow();
+  void DropLastRow() {
+    --rows_;
+    --rows_in_last_;
+  }
   [[nodiscard]] Matrix Finish() &&;
 
  private:
@@ -29,17 +34,15 @@ class MatrixBuilder {
   std::vector<Matrix> pieces_;
 };
 
-// Each refuses what no model may hold: a word that is repeated or not text; a NaN or an infinity.
-void AddWord(Vocabulary& vocabulary, std::string_view word, std::uint64_t count,
-             const ByteReader& reader, std::uint64_t line = 0);
+// Refuses a NaN or an infinity.
 void ReadBinaryRow(ByteReader& reader, std::span<float> row, std::string_view what);
 
 // word2vec's text and binary files, and GloVe's.
 [[nodiscard]] Model ReadWordRows(ByteReader& reader);
-void WriteWordRows(const Model& model, ModelFormat format, AtomicFile& file);
+void WriteWordRows(const Model& model, ModelFormat format, OutputFile& file);
 void WriteProjector(const Model& model, const std::string& prefix);
 
 [[nodiscard]] Model ReadFastText(ByteReader& reader, ModelParts parts);
-void WriteFastText(const Model& model, AtomicFile& file);
+void WriteFastText(const Model& model, OutputFile& file);
 
 }  // namespace wordshard

@@ -26,7 +26,7 @@ std::string InText8Letters(std::string_view text) {
 
 }  // namespace
 
-CorpusWriter::CorpusWriter(AtomicFile& file, const TextRules& rules, CorpusForm form, int threads)
+CorpusWriter::CorpusWriter(OutputFile& file, const TextRules& rules, CorpusForm form, int threads)
     : file_(file), form_(form) {
   for (int thread = 0; thread < threads; ++thread) tokenizers_.emplace_back(rules);
 }

@@ -12,10 +12,10 @@ namespace {
 // Calls take(token, ends_line).
 template <class Take>
 void ForEachToken(const std::string& path, const Take& take) {
-  ByteSource source(path, {0, std::filesystem::file_size(path)});
+  const ByteSource source(path, {0, std::filesystem::file_size(path)});
   std::string buffer(1 << 16, '\0');
   std::string token;
-  while (const std::size_t size = source.Read(buffer)) {
+  while (const std::size_t size = source.member().Read(buffer)) {
     for (const char c : std::string_view(buffer.data(), size)) {
       if (c != ' ' && c != '\n') {
         token += c;
@@ -39,7 +39,7 @@ double PhraseScore(std::uint64_t pair, std::uint64_t first, std::uint64_t second
 }
 
 std::uint64_t JoinPhrases(const std::string& path, std::uint64_t min_count, double threshold,
-                          AtomicFile& output) {
+                          OutputFile& output) {
   Vocabulary words;
   std::uint64_t tokens = 0;
   ForEachToken(path, [&](std::string_view token, bool /*ends_line*/) {

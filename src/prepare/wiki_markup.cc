@@ -1,10 +1,10 @@
 #include "wordshard/prepare/wiki_markup.h"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "prepare/html_markup.h"
+#include "prepare/wiki_variants.h"
 #include "wordshard/base/strings.h"
 #include "wordshard/text/tokenizer.h"
 
@@ -87,24 +87,37 @@ bool IsLanguageCode(std::string_view prefix) {
          std::ranges::all_of(prefix, [](char c) { return (c >= 'a' && c <= 'z') || c == '-'; });
 }
 
-// A namespace has aliases that a dump does not list.
-bool NamesAnImage(std::string_view target) {
+// The namespaces of files and categories have aliases that a dump does not list. Any alias shows
+// by a file's ending or size, or by standing on a line with no prose. The commonest are named.
+bool IsFileOrCategory(std::string_view link, std::string_view target, std::string_view prefix,
+                      bool alone_on_line) {
   const std::string ending = AsciiLower(Trim(target.substr(target.rfind('.') + 1)));
-  return std::ranges::count(std::array{"jpg", "jpeg", "png", "gif", "svg", "ogg", "webm"}, ending) >
-         0;
+  const std::size_t size = link.find("px|");
+  const std::string_view title = target.substr(target.find(':') + 1);
+  return IsAmong(ending,
+                 " jpg jpeg png gif svg webp tif tiff xcf bmp pdf djvu ogg oga ogv opus mp3 "
+                 "wav flac mid webm mpg mpeg stl ") ||
+         (size != kNone && link[size - 1] >= '0' && link[size - 1] <= '9') ||
+         IsAmong(
+             Normalize(prefix, true),
+             " 分类 分類 文件 档案 檔案 图像 圖像 图片 圖片 画像 ファイル カテゴリ 분류 파일 그림 "
+             "bild datei kategorie fichier catégorie imagen imagem archivo arquivo ficheiro "
+             "immagine categoría categoria afbeelding grafika файл изображение категория ") ||
+         (alone_on_line && !title.starts_with(' ') && prefix.find_first_of(" 0123456789") == kNone);
 }
 
 // What "[[link]]" shows.
-std::string_view LabelOf(std::string_view link, const WikiSite& site) {
+std::string_view LabelOf(std::string_view link, const WikiSite& site, bool alone_on_line) {
   const std::string_view target = link.substr(0, link.find('|'));
   const std::size_t colon = target.find(':');
   const std::string_view prefix = colon == kNone ? "" : Trim(target.substr(0, colon));
+  const bool elsewhere = IsAmong(AsciiLower(prefix), " w wikt wiktionary ");
   if (site.hidden_namespaces.contains(Normalize(prefix, true))) return "";
-  if (colon != kNone && NamesAnImage(target)) return "";
+  if (!prefix.empty() && IsFileOrCategory(link, target, prefix, alone_on_line && !elsewhere)) {
+    return "";
+  }
   if (target.size() + 1 < link.size()) return link.substr(target.size() + 1);
   if (IsLanguageCode(prefix) || colon == 0) return "";
-  const bool elsewhere =
-      std::ranges::count(std::array{"w", "wikt", "wiktionary"}, AsciiLower(prefix)) > 0;
   const std::string_view page = elsewhere ? target.substr(colon + 1) : target;
   return page.substr(0, page.find('#'));
 }
@@ -122,7 +135,9 @@ std::string WithLinksAsText(std::string_view rest, const WikiSite& site) {
     } else if (caption_ends_in_external_link || !Take("]]", rest)) {
       MoveOne(rest, out);
     } else if (!open.empty()) {
-      const std::string label(LabelOf(std::string_view(out).substr(open.back()), site));
+      const bool alone = (open.back() == 0 || out[open.back() - 1] == '\n') &&
+                         (SkipAny(" ", rest).starts_with('\n') || rest.starts_with("[["));
+      const std::string label(LabelOf(std::string_view(out).substr(open.back()), site, alone));
       out.replace(open.back(), kNone, label);
       open.pop_back();
     }
@@ -180,7 +195,7 @@ std::string WithPlainLines(std::string_view text) {
 }  // namespace
 
 std::string StripWikiMarkup(std::string_view markup, const WikiSite& site) {
-  const std::string prose = WithoutTables(WithoutTemplates(WithoutTags(markup)));
+  const std::string prose = WithoutTables(WithOneVariant(WithoutTemplates(WithoutTags(markup))));
   return WithEntitiesAsText(WithPlainLines(WithLinksAsText(prose, site)));
 }
 

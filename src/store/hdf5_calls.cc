@@ -43,6 +43,32 @@ Object Utf8StringType(const Calls& check) {
   return type;
 }
 
+std::vector<std::string> ReadStrings(hid_t type, std::size_t count,
+                                     const std::function<void(void*)>& read) {
+  std::vector<std::string> strings;
+  if (count == 0) return strings;
+  strings.reserve(count);
+  if (H5Tis_variable_str(type) > 0) {
+    std::vector<char*> texts(count);
+    read(static_cast<void*>(texts.data()));
+    for (char* text : texts) {
+      strings.emplace_back(text == nullptr ? "" : text);
+      H5free_memory(text);
+    }
+    return strings;
+  }
+  const std::size_t width = H5Tget_size(type);
+  const bool padded_with_spaces = H5Tget_strpad(type) == H5T_STR_SPACEPAD;
+  std::string all(count * width, '\0');
+  read(all.data());
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string_view text(&all[i * width], width);
+    strings.emplace_back(
+        text.substr(0, padded_with_spaces ? text.find_last_not_of(' ') + 1 : text.find('\0')));
+  }
+  return strings;
+}
+
 Object MakingGroups(const Calls& check) {
   Object properties(check(H5Pcreate(H5P_LINK_CREATE)));
   check(H5Pset_create_intermediate_group(properties, 1));

@@ -3,9 +3,11 @@
 
 #include <hdf5.h>
 
+#include <functional>
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "wordshard/base/error.h"
 
@@ -46,6 +48,9 @@ class Object {
 // Must come before any other call.
 void Initialize();
 [[nodiscard]] Object Utf8StringType(const Calls& check);
+// Of fixed or variable length. `read` fills a buffer with `count` values of `type`.
+[[nodiscard]] std::vector<std::string> ReadStrings(hid_t type, std::size_t count,
+                                                   const std::function<void(void*)>& read);
 // A link property that makes the groups on the way to a new object.
 [[nodiscard]] Object MakingGroups(const Calls& check);
 

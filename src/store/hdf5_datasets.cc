@@ -130,19 +130,13 @@ void Hdf5File::WriteStrings(const std::string& name, std::span<const std::string
 
 std::vector<std::string> Hdf5File::ReadStrings(const std::string& name) const {
   const Calls check("read", path_, name);
-  std::vector<char*> texts(ShapeOfRank(name, 1)[0]);
+  const std::size_t count = ShapeOfRank(name, 1)[0];
   const Object dataset = OpenDataset(check, file_, name);
   const Object type(check(H5Dget_type(dataset)));
-  if (H5Tis_variable_str(type) <= 0) throw check.Failure("it is not variable-length strings");
-  std::vector<std::string> strings;
-  if (texts.empty()) return strings;
-  check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, texts.data()));
-  strings.reserve(texts.size());
-  for (char* text : texts) {
-    strings.emplace_back(text == nullptr ? "" : text);
-    H5free_memory(text);
-  }
-  return strings;
+  if (H5Tget_class(type) != H5T_STRING) throw check.Failure("it is not strings");
+  return hdf5::ReadStrings(type, count, [&](void* out) {
+    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out));
+  });
 }
 
 template <class Number>

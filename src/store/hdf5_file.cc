@@ -8,6 +8,7 @@
 #include "store/hdf5_calls.h"
 #include "wordshard/base/version.h"
 #include "wordshard/store/atomic_file.h"
+#include "wordshard/store/own_files.h"
 
 namespace wordshard {
 namespace {
@@ -51,11 +52,8 @@ std::optional<Setting> ReadAttribute(const Calls& check, hid_t attribute) {
     check(H5Aread(attribute, H5T_NATIVE_DOUBLE, &real));
     return real;
   }
-  if (H5Tis_variable_str(type) <= 0) return std::nullopt;
-  char* text = nullptr;
-  check(H5Aread(attribute, type, static_cast<void*>(&text)));
-  const std::unique_ptr<char, herr_t (*)(void*)> owned(text, H5free_memory);
-  return text == nullptr ? "" : text;
+  if (H5Tget_class(type) != H5T_STRING) return std::nullopt;
+  return hdf5::ReadStrings(type, 1, [&](void* out) { check(H5Aread(attribute, type, out)); })[0];
 }
 
 template <class Info>
@@ -104,12 +102,24 @@ Hdf5File Hdf5File::Open(const std::string& path) {
 
 bool Hdf5File::IsHdf5(const std::string& path) {
   // H5Fis_hdf5 would take a lock, and would use up the start of a pipe.
-  constexpr std::string_view kSignature = "\x89HDF\r\n\x1A\n";
   std::error_code unreadable;
   if (!std::filesystem::is_regular_file(path, unreadable)) return false;
-  std::string start(kSignature.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == kSignature;
+  std::ifstream file(path, std::ios::binary);
+  std::string start(kHdf5Signature.size(), '\0');
+  // A user block before it is 512 bytes long, or twice that, and so on.
+  for (std::streamoff offset = 0; file.seekg(offset).read(start.data(), std::ssize(start));
+       offset = std::max<std::streamoff>(512, 2 * offset)) {
+    if (start == kHdf5Signature) return true;
+  }
+  return false;
+}
+
+void Hdf5File::CopyRestOf(const Hdf5File& source) {
+  for (const std::string& name : source.List("/")) {
+    if (Has(name)) continue;
+    Calls("copy", source.path_,
+          name)(H5Ocopy(source.file_, name.c_str(), file_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  }
 }
 
 void Hdf5File::Commit() {

@@ -3,7 +3,9 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
 
+#include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
 #include "wordshard/base/error.h"
@@ -47,7 +49,26 @@ Decoder::Decoder(const Decoding& decoding, std::string remedy)
 
 bool Decoder::reads_utf8() const { return ucnv_getType(from_.get()) == UCNV_UTF8; }
 
-void Decoder::Decode(ByteSource& source, const std::function<void(std::string_view)>& take) {
+// Text that is read in the wrong byte order is mostly valid, and garbage.
+void Decoder::CheckByteOrder(ByteStream& source) const {
+  const UConverterType type = ucnv_getType(from_.get());
+  const bool wide = type == UCNV_UTF32;
+  const std::string_view start = source.Peek(wide ? 4 : 2);
+  const bool little = start.starts_with("\xFF\xFE");
+  const bool big = start.ends_with("\xFE\xFF");
+  const bool unmarked = (wide || type == UCNV_UTF16) && !start.empty() && !little && !big;
+  const bool contradicted =
+      (type == UCNV_UTF16_BigEndian && little) || (type == UCNV_UTF16_LittleEndian && big);
+  if (!unmarked && !contradicted) return;
+  throw InputError(
+      {.file = source.name(),
+       .cause = unmarked ? "it has no byte order mark" : "its byte order mark is the other one",
+       .remedy = fmt::format("Name the order: --encoding utf-{0}le, as on Windows, or utf-{0}be.",
+                             wide ? 32 : 16)});
+}
+
+void Decoder::Decode(ByteStream& source, const std::function<void(std::string_view)>& take) {
+  CheckByteOrder(source);
   UErrorCode status = U_ZERO_ERROR;
   const bool replace = decoding_.bad_bytes == Decoding::BadBytes::kReplace;
   ucnv_setToUCallBack(from_.get(), replace ? CountAndReplace : UCNV_TO_U_CALLBACK_STOP, &replaced_,
@@ -100,26 +121,31 @@ void SayRepairs(std::uint64_t overlong_tokens, std::uint64_t replaced_bytes) {
     Say(fmt::format("replaced {} bad byte sequences with U+FFFD", replaced_bytes));
 }
 
-std::string ReadTextFile(const std::string& path) {
-  ByteSource source(path);
+std::vector<TextFile> ReadTextFiles(const std::string& path) {
   Decoder decoder({}, "Save the file as UTF-8 text.");
-  std::string text;
-  bool after_return = false;
-  const auto append = [&](std::string_view piece) {
-    for (const char c : piece) {
-      if (c != '\n' || !after_return) text += c == '\r' ? '\n' : c;
-      after_return = c == '\r';
+  std::vector<TextFile> files;
+  for (ByteSource source(path); source.NextMember();) {
+    auto& [name, text] = files.emplace_back(TextFile{source.member().name()});
+    if (name.ends_with(".xml)") || name.ends_with("(mimetype)")) {
+      throw InputError({.file = path,
+                        .cause = "it is a workbook or a document",
+                        .remedy = "Save it as CSV or plain text."});
     }
-  };
-  if (!source.NextMember()) return text;
-  decoder.Decode(source, append);
-  if (source.NextMember()) {
-    throw InputError({.file = path,
-                      .cause = "it is an archive of several files, or a workbook",
-                      .remedy = "Unpack it, or save the sheet as CSV."});
+    decoder.Decode(source.member(), [&all = text](std::string_view piece) { all += piece; });
+    boost::replace_all(text, "\r\n", "\n");
+    std::ranges::replace(text, '\r', '\n');
+    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   }
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  return text;
+  if (files.empty()) files.push_back({path});
+  return files;
+}
+
+std::string ReadTextFile(const std::string& path) {
+  std::vector<TextFile> files = ReadTextFiles(path);
+  if (files.size() == 1) return std::move(files[0].text);
+  throw InputError({.file = path,
+                    .cause = "it is an archive of several files",
+                    .remedy = "Unpack it, and name the one that you want."});
 }
 
 }  // namespace wordshard

@@ -1,24 +1,25 @@
 #include "wordshard/text/input_files.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include <fcntl.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <utility>
 
-#include "wordshard/base/error.h"
+#include "text/unpacking.h"
+#include "wordshard/base/strings.h"
 #include "wordshard/store/own_files.h"
+#include "wordshard/text/output_file.h"
 
 namespace wordshard {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Such as .git, .DS_Store and the ._name twins that macOS adds to archives.
-bool IsHidden(const fs::path& path) { return path.filename().string().starts_with('.'); }
+constexpr std::size_t kMostLayers = 8;
 
 std::vector<std::string> FilesBeneath(const std::string& folder) {
   std::vector<std::string> files;
@@ -26,7 +27,7 @@ std::vector<std::string> FilesBeneath(const std::string& folder) {
            entry(folder, fs::directory_options::follow_directory_symlink),
        end;
        entry != end; ++entry) {
-    if (IsHidden(entry->path()) || IsOwnFile(entry->path())) {
+    if (IsHiddenName(entry->path().filename()) || IsOwnFile(entry->path())) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory()) {
       files.push_back(entry->path());
@@ -36,14 +37,53 @@ std::vector<std::string> FilesBeneath(const std::string& folder) {
   return files;
 }
 
-gzFile OpenForReading(const std::string& path) {
-  if (fs::is_directory(path)) throw Error("cannot read '{}': it is a folder.", path);
-  gzFile file = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe");
-  if (file == nullptr) throw SystemError("read", path);
-  return file;
+class FileStream : public ByteStream {
+ public:
+  FileStream(const std::string& path, std::optional<Interval> range)
+      : ByteStream(path), range_(range) {
+    if (fs::is_directory(path)) throw Error("cannot read '{}': it is a folder.", path);
+    file_ = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file_ < 0) throw SystemError("read", path);
+    if (range) StartAt(range->begin);
+  }
+  ~FileStream() override { close(file_); }
+
+ private:
+  std::size_t Fill(std::span<char> buffer) override {
+    if (range_) buffer = buffer.first(std::min<std::uint64_t>(buffer.size(), range_->size()));
+    ssize_t size = 0;
+    do {
+      size = range_ ? pread(file_, buffer.data(), buffer.size(), static_cast<off_t>(range_->begin))
+                    : read(file_, buffer.data(), buffer.size());
+    } while (size < 0 && errno == EINTR);
+    if (size < 0) throw SystemError("read", name());
+    if (!range_ || buffer.empty()) return size;
+    if (size == 0) throw Error("'{}' grew shorter while it was being read.", name());
+    range_->begin += size;
+    return size;
+  }
+
+  std::optional<Interval> range_;  // What is left of it.
+  int file_ = -1;
+};
+
+// A packed file that is cut within its first bytes looks like text, but for its name.
+void RefuseStub(ByteStream& plain, bool was_compressed) {
+  std::string name = AsciiLower(plain.name());
+  name.erase(name.find_last_not_of(')') + 1);
+  if (was_compressed) name = UnpackedName(name);
+  const std::string_view start = plain.Peek(kTarBlock);
+  const bool named_packed = UnpackedName(name) != name || name.ends_with(".tgz");
+  if (name.ends_with(".tar") ? start.size() < kTarBlock : named_packed && IsCutSignature(start)) {
+    throw CannotUnpack(plain.name(), "it ends early");
+  }
 }
 
 }  // namespace
+
+bool IsHiddenName(const std::string& name) {
+  return (name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX";
+}
 
 std::vector<std::string> ListFiles(std::span<const std::string> paths) {
   std::vector<std::string> files;
@@ -64,101 +104,51 @@ std::vector<std::string> ListFiles(std::span<const std::string> paths) {
   return files;
 }
 
-ByteSource::ByteSource(std::string path)
-    : path_(std::move(path)),
-      name_(path_),
-      file_(OpenForReading(path_), gzclose),
-      block_(1 << 16, '\0'),
-      archive_(archive_read_new(), archive_read_free) {
-  // Not "all": some of libarchive's formats, such as mtree and uuencode, look like ordinary text.
-  for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-                             archive_read_support_filter_zstd, archive_read_support_filter_lz4,
-                             archive_read_support_format_zip, archive_read_support_format_tar,
-                             archive_read_support_format_empty, archive_read_support_format_raw}) {
-    support(archive_.get());
-  }
-  const auto read_block = [](archive* /*reader*/, void* self, const void** block) -> la_ssize_t {
-    ByteSource& source = *static_cast<ByteSource*>(self);
-    *block = source.block_.data();
-    return source.ReadFile(source.block_);
-  };
-  if (archive_read_open(archive_.get(), this, nullptr, read_block, nullptr) != ARCHIVE_OK) {
-    FailUnpacking();
-  }
+ByteSource::ByteSource(const std::string& path) {
+  Unwrap(std::make_unique<FileStream>(path, std::nullopt));
+  packed_ = layers_.size() > 1 || layers_[0].archive;
 }
 
-ByteSource::ByteSource(std::string path, Interval bytes)
-    : path_(std::move(path)),
-      name_(path_),
-      file_(OpenForReading(path_), gzclose),
-      archive_(nullptr, archive_read_free),
-      range_(bytes),
-      offset_(bytes.begin) {
-  // Asking first lets zlib see that the file is plain, and so seek rather than read up to there.
-  if (gzdirect(file_.get()) == 0 ||
-      gzseek(file_.get(), static_cast<z_off_t>(offset_), SEEK_SET) < 0) {
-    throw SystemError("read", path_);
+ByteSource::ByteSource(const std::string& path, Interval bytes) {
+  layers_.push_back({std::make_unique<FileStream>(path, bytes)});
+}
+
+ByteSource::~ByteSource() {
+  while (!layers_.empty()) layers_.pop_back();
+}
+
+void ByteSource::Unwrap(std::unique_ptr<ByteStream> stream) {
+  const std::size_t before = layers_.size();
+  for (; stream; stream = Decompressed(member())) {
+    if (layers_.size() == kMostLayers) {
+      throw InputError({.file = stream->name(),
+                        .cause = fmt::format("it is packed {} times over", kMostLayers)});
+    }
+    layers_.push_back({std::move(stream)});
   }
-}
-
-ByteSource::~ByteSource() = default;
-
-std::int64_t ByteSource::ReadFile(std::span<char> buffer) {
-  const std::size_t read = gzfread(buffer.data(), 1, buffer.size(), file_.get());
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  return status == Z_OK ? static_cast<std::int64_t>(read) : -1;
-}
-
-void ByteSource::FailUnpacking() const {
-  int status = Z_OK;
-  const std::string_view message = gzerror(file_.get(), &status);  // "path: cause".
-  const char* cause =
-      status != Z_OK ? &message[message.rfind(':') + 2] : archive_error_string(archive_.get());
-  throw InputError({.file = name_,
-                    .cause = fmt::format("cannot unpack it: {}", cause ? cause : "it ends early"),
-                    .remedy = "If it is damaged or cut short, copy it again."});
+  layers_.back().archive = OpenArchive(member());
+  if (!layers_.back().archive) RefuseStub(member(), layers_.size() > before + 1);
 }
 
 bool ByteSource::NextMember() {
-  if (range_) return !std::exchange(started_, true);
-  while (true) {
-    archive_entry* entry = nullptr;
-    const int status = archive_read_next_header(archive_.get(), &entry);
-    if (status == ARCHIVE_EOF) return false;
-    if (status < ARCHIVE_WARN) FailUnpacking();
-    offset_ = 0;
-    if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW) return true;
-    const char* member = archive_entry_pathname(entry);  // Null if the locale cannot spell it.
-    name_ = fmt::format("{}({})", path_, member ? member : "?");
-    if (archive_entry_filetype(entry) == AE_IFREG && !(member && IsHidden(member))) return true;
+  const bool first = !std::exchange(started_, true);
+  if (first && !layers_.back().archive) return !member().Block().empty();
+  const std::string path = layers_.empty() ? "" : layers_[0].stream->name();
+  while (!layers_.empty()) {
+    if (!layers_.back().archive) {
+      // A checksum stands at the end, which the caller may not have come to.
+      while (packed_ && !member().Block().empty()) member().Skip(member().Block().size());
+    } else if (auto file = layers_.back().archive->NextFile()) {
+      Unwrap(std::move(file));
+      if (!layers_.back().archive) return true;
+      continue;
+    }
+    layers_.pop_back();
   }
-}
-
-std::size_t ByteSource::Read(std::span<char> buffer) {
-  std::size_t filled = 0;
-  if (range_) {
-    const std::size_t wanted = std::min<std::uint64_t>(buffer.size(), range_->end - offset_);
-    const std::int64_t read = ReadFile(buffer.first(wanted));
-    if (read < 0) throw SystemError("read", path_);
-    filled = read;
-    if (filled < wanted) throw Error("'{}' grew shorter while it was being read.", path_);
-  }
-  while (!range_ && filled < buffer.size()) {
-    const la_ssize_t read =
-        archive_read_data(archive_.get(), &buffer[filled], buffer.size() - filled);
-    if (read < 0) FailUnpacking();
-    if (read == 0) break;
-    filled += read;
-  }
-  offset_ += filled;
-  return filled;
-}
-
-bool ByteSource::packed() const {
-  return !range_ && (gzdirect(file_.get()) == 0 ||
-                     archive_filter_code(archive_.get(), 0) != ARCHIVE_FILTER_NONE ||
-                     archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW);
+  if (!first) return false;
+  throw InputError({.file = path,
+                    .cause = "the archive holds no files, or only hidden ones and HDF5",
+                    .remedy = "Unpack it, and name the files that you want."});
 }
 
 }  // namespace wordshard

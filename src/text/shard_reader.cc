@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "wordshard/text/paragraphs.h"
+
 namespace wordshard {
 namespace {
 
@@ -20,7 +22,10 @@ std::size_t CharacterStart(std::string_view text, std::size_t offset) {
 }  // namespace
 
 ShardReader::ShardReader(const TextOptions& options, SpillStore& store)
-    : store_(store), decoder_(options.decoding, kCorpusDecodingRemedy), tokenizer_(options.rules) {}
+    : store_(store),
+      decoder_(options.decoding, kCorpusDecodingRemedy),
+      tokenizer_(options.rules),
+      paragraphs_(options.rules.paragraphs) {}
 
 ShardTokens ShardReader::Read(const Shard& shard) {
   ByteSource source =
@@ -28,7 +33,9 @@ ShardTokens ShardReader::Read(const Shard& shard) {
   line_flag_ = 0;
   while (source.NextMember()) {
     if (shard.begin == 0) line_flag_ = kLineStart;
-    decoder_.Decode(source, [this](std::string_view text) { Scan(text); });
+    ParagraphJoiner joiner;
+    decoder_.Decode(source.member(),
+                    [&](std::string_view text) { Scan(paragraphs_ ? joiner.Join(text) : text); });
     Scan(" ");
   }
   EndChunk();

@@ -6,6 +6,7 @@
 #include "wordshard/base/parallel.h"
 #include "wordshard/text/decoder.h"
 #include "wordshard/text/input_files.h"
+#include "wordshard/text/paragraphs.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
@@ -27,23 +28,25 @@ struct File {
 
 File Inspect(const std::string& path, bool utf8) {
   if (path == "-" || !fs::is_regular_file(path)) return {.path = path, .is_pipe = true};
-  ByteSource source(path);
-  const bool plain = source.NextMember() && !source.packed();
+  const bool plain = !ByteSource(path).packed();
   const std::uint64_t bytes = fs::file_size(path);
-  return {path, bytes, plain ? bytes : bytes * kTypicalCompression, plain && utf8};
+  return {path, bytes, plain ? bytes : bytes * kTypicalCompression, plain && utf8 && bytes > 0};
 }
 
-// The offset of the first ASCII white space from `offset` on, or the file's end.
+// The offset of the first ASCII white space after `offset` that ends a token, or the file's end.
+// No empty line is then cut in two.
 std::uint64_t NextSpace(const File& file, std::uint64_t offset) {
+  constexpr std::size_t kLongestCharacter = 4;
   if (offset >= file.bytes) return file.bytes;
-  ByteSource source(file.path, {offset, file.bytes});
-  std::string buffer(4096, '\0');
-  for (; offset < file.bytes; offset = source.offset()) {
-    const std::string_view read(buffer.data(), source.Read(buffer));
-    const auto* space = std::ranges::find_if(read, IsAsciiSpace);
-    if (space != read.end()) return offset + (space - read.begin());
+  const ByteSource source(file.path, {offset, file.bytes});
+  for (ByteStream& bytes = source.member();;) {
+    const std::string_view ahead = bytes.Peek(1 << 10);
+    for (std::size_t i = 1; i < ahead.size(); ++i) {
+      if (IsAsciiSpace(ahead[i]) && EndsInInk(ahead.substr(0, i))) return bytes.offset() + i;
+    }
+    if (bytes.offset() + ahead.size() == file.bytes) return file.bytes;
+    bytes.Skip(ahead.size() - kLongestCharacter);
   }
-  return file.bytes;
 }
 
 }  // namespace

@@ -1,49 +1,24 @@
 #include "wordshard/text/tokenizer.h"
 
-#include <unicode/brkiter.h>
-#include <unicode/casemap.h>
-#include <unicode/normalizer2.h>
-#include <unicode/uchar.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
+#include <sstream>
 
-#include "wordshard/base/error.h"
-#include "wordshard/base/strings.h"
+#include "text/unicode.h"
+#include "text/word_breaker.h"
 
 namespace wordshard {
 namespace {
 
-void Check(UErrorCode status) {
-  if (U_FAILURE(status)) throw Error("the Unicode library failed: {}.", u_errorName(status));
-}
-
-bool IsAscii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
-}
-
-std::string Compose(std::string_view text) {
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* nfc = icu::Normalizer2::getNFCInstance(status);
-  Check(status);
-  std::string composed;
-  icu::StringByteSink sink(&composed);
-  nfc->normalizeUTF8(0, text, sink, nullptr, status);
-  Check(status);
-  return composed;
-}
-
 // Calls take(begin, end) for each stretch between Unicode white space, the last even if it is
-// empty. A byte order mark counts as white space, since joined files have them in the middle.
+// empty.
 template <class Take>
 void SplitAtWhiteSpace(std::string_view text, const Take& take) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t begin = 0;
   for (std::size_t next = 0; next < text.size();) {
     const std::size_t here = next;
-    UChar32 character = 0;
-    U8_NEXT_UNSAFE(bytes, next, character);
-    if (!u_isUWhiteSpace(character) && character != 0xFEFF) continue;
+    if (!unicode::IsSpace(unicode::Next(text, next))) continue;
     take(begin, here);
     begin = next;
   }
@@ -52,6 +27,15 @@ void SplitAtWhiteSpace(std::string_view text, const Take& take) {
 
 }  // namespace
 
+bool IsAmong(std::string_view word, std::string_view list) {
+  return !word.empty() && word.find(' ') == word.npos &&
+         list.find(' ' + std::string(word) + ' ') != list.npos;
+}
+
+bool IsAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+}
+
 bool IsValidUtf8(std::string_view text) {
   if (IsAscii(text)) return true;
   UErrorCode status = U_ZERO_ERROR;
@@ -59,38 +43,23 @@ bool IsValidUtf8(std::string_view text) {
   return status != U_INVALID_CHAR_FOUND;
 }
 
-std::string Normalize(std::string_view text, bool fold_case) {
-  if (IsAscii(text)) return fold_case ? AsciiLower(text) : std::string(text);
-  if (!fold_case) return Compose(text);
-  UErrorCode status = U_ZERO_ERROR;
-  std::string folded;
-  icu::StringByteSink sink(&folded);
-  icu::CaseMap::utf8Fold(U_FOLD_CASE_DEFAULT, Compose(text), sink, nullptr, status);
-  Check(status);
-  return Compose(folded);  // Folding decomposes a few letters.
+std::string_view WithoutEdgePunctuation(std::string_view word) {
+  static const icu::UnicodeSet marks = unicode::SetOf("[[:Punctuation:]-[#@_]]");
+  const auto size = [&] { return static_cast<int32_t>(word.size()); };
+  word.remove_prefix(marks.spanUTF8(word.data(), size(), USET_SPAN_SIMPLE));
+  return word.substr(0, marks.spanBackUTF8(word.data(), size(), USET_SPAN_SIMPLE));
 }
 
-struct Tokenizer::WordBreaker {
-  WordBreaker() {
-    UErrorCode status = U_ZERO_ERROR;
-    boundaries.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
-    Check(status);
-  }
-
-  icu::BreakIterator& Over(std::string_view utf8) {
-    UErrorCode status = U_ZERO_ERROR;
-    UText text = UTEXT_INITIALIZER;
-    boundaries->setText(utext_openUTF8(&text, utf8.data(), std::ssize(utf8), &status), status);
-    utext_close(&text);  // The iterator has its own shallow copy.
-    Check(status);
-    return *boundaries;
-  }
-
-  std::unique_ptr<icu::BreakIterator> boundaries;
-};
-
 Tokenizer::Tokenizer(TextRules rules) : rules_(std::move(rules)) {
-  if (rules_.tokenize == TextRules::Tokenize::kWords) breaker_ = std::make_unique<WordBreaker>();
+  if (rules_.tokenize == TextRules::Tokenize::kWords)
+    breaker_ = std::make_unique<WordBreaker>(rules_);
+  std::istringstream stopped(rules_.stopped);
+  for (std::string word; std::getline(stopped, word);) {
+    word = Spell(word, rules_);
+    stopped_.Intern(word);
+    // Lists write an elided word as "l'".
+    if (breaker_ && word.ends_with('\'')) stopped_.Intern(word.substr(0, word.size() - 1));
+  }
 }
 
 Tokenizer::Tokenizer(Tokenizer&&) noexcept = default;
@@ -98,21 +67,19 @@ Tokenizer::~Tokenizer() = default;
 
 void Tokenizer::Split(std::string_view text,
                       const std::function<void(std::string_view)>& take_word) {
+  const auto offer = [&](std::string_view word) {
+    if (stopped_.size() == 0 || !stopped_.Find(word)) take_word(word);
+  };
   SplitAtWhiteSpace(text, [&](std::size_t begin, std::size_t end) {
     if (begin == end) return;
-    const std::string token = Normalize(text.substr(begin, end - begin), rules_.lowercase);
-    if (!breaker_ || std::ranges::all_of(token, IsAsciiLetter)) return take_word(token);
-    icu::BreakIterator& boundaries = breaker_->Over(token);
-    for (int32_t from = 0, to = boundaries.next(); to != icu::BreakIterator::DONE;
-         from = to, to = boundaries.next()) {
-      if (boundaries.getRuleStatus() < UBRK_WORD_NONE_LIMIT) continue;
-      take_word(std::string_view(token).substr(from, to - from));
-    }
+    const std::string token = Spell(text.substr(begin, end - begin), rules_);
+    if (!breaker_) return offer(token);
+    for (const std::string_view word : breaker_->Words(token)) offer(word);
   });
 }
 
 std::size_t Tokenizer::LastBoundary(std::string_view text) {
-  if (breaker_) return breaker_->Over(text).preceding(static_cast<int32_t>(text.size()));
+  if (breaker_) return breaker_->LastBoundary(text);
   std::size_t last = 0;
   SplitAtWhiteSpace(text, [&](std::size_t begin, std::size_t /*end*/) { last = begin; });
   return last;

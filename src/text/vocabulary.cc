@@ -39,7 +39,8 @@ void Vocabulary::Write(Hdf5File& file) const {
   file.WriteArray("counts", counts_);
 }
 
-Vocabulary Vocabulary::Read(const Hdf5File& file) {
+void Vocabulary::ReadEach(const Hdf5File& file,
+                          const std::function<void(std::string_view, std::uint64_t)>& take) {
   const std::vector<std::string> words = file.ReadStrings("words");
   const auto counts = file.Has("counts") ? file.ReadArray<std::uint64_t>("counts")
                                          : std::vector<std::uint64_t>(words.size());
@@ -48,14 +49,19 @@ Vocabulary Vocabulary::Read(const Hdf5File& file) {
         {.file = file.path(),
          .cause = fmt::format("it has {} words but {} counts", words.size(), counts.size())});
   }
+  for (std::size_t row = 0; row < words.size(); ++row) take(words[row], counts[row]);
+}
+
+Vocabulary Vocabulary::Read(const Hdf5File& file) {
   Vocabulary vocabulary;
-  for (std::size_t row = 0; row < words.size(); ++row) {
-    if (const WordId first = vocabulary.Add(words[row], counts[row]); first != row) {
-      throw InputError({.file = file.path(),
-                        .cause = fmt::format("the word '{}' is in rows {} and {} of /words",
-                                             words[row], first, row)});
+  ReadEach(file, [&](std::string_view word, std::uint64_t count) {
+    const std::size_t row = vocabulary.size();
+    if (const WordId first = vocabulary.Add(word, count); first != row) {
+      throw InputError(
+          {.file = file.path(),
+           .cause = fmt::format("the word '{}' is in rows {} and {} of /words", word, first, row)});
     }
-  }
+  });
   return vocabulary;
 }
 

@@ -39,8 +39,7 @@ bool IsEntry(const std::vector<std::string>& fields) {
 
 // Such as "word,count".
 bool IsHeader(const std::vector<std::string>& fields) {
-  const std::string first = AsciiLower(fields[0]);
-  return fields.size() == 2 && (first == "word" || first == "token" || first == "term");
+  return fields.size() == 2 && IsAmong(AsciiLower(fields[0]), " word token term ");
 }
 
 }  // namespace
@@ -68,8 +67,7 @@ std::vector<std::string> ReadListedWords(const std::string& path) {
 
 WordTable ReadWordList(const std::string& path, const TextRules& rules) {
   WordTable words;
-  for (const std::string& word : ReadListedWords(path))
-    words.Intern(Normalize(word, rules.lowercase));
+  for (const std::string& word : ReadListedWords(path)) words.Intern(Spell(word, rules));
   return words;
 }
 

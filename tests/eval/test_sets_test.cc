@@ -32,6 +32,13 @@ TEST(SimilaritySets, GiveTheCleanFilesPairsHoweverTheyAreSaved) {
            "Word 1, Word 2, Mean\ntiger, cat, 7.5\nnan, 1990, 2\nsun, moon, 4.25\n",
            "Word 1 | Word 2 | Mean\ntiger | cat | 7.5\nnan | 1990 | 2\nsun | moon | 4.25\n",
            ",w1,w2,sim\n0,tiger,cat,7.5\n1,nan,1990,2\n2,sun,moon,4.25\n",
+           ",similarity,word1,word2\n0,7.5,tiger,cat\n1,2,nan,1990\n2,4.25,sun,moon\n",
+           "7.5 tiger cat\n2 nan 1990\n4.25 sun moon\n",
+           "score,a,b,sd\n7.5,tiger,cat,1\n2,nan,1990,3\n4.25,sun,moon,2\n",
+           "set,kind,word1,word2,score,id\nxx,yy,tiger,cat,7.5,9\nxx,yy,nan,1990,2,4\nxx,zz,sun,"
+           "moon,4.25,5\n",
+           "sim word1 word2\n1 7.5 tiger cat\n2 2 nan 1990\n3 4.25 sun moon\n",
+           "tiger noun cat noun 7.5\nnan verb 1990 noun 2\nsun noun moon verb 4.25\n",
            "id,w1,w2,sim\n1,tiger,cat,7.5\n2,nan,1990,2\n3,sun,moon,4.25\n",
            "a\tb\tpos\tsd\tscore\ntiger\tcat\tN\t1\t7.5\nnan\t1990\tN\t3\t2\nsun\tmoon\tN\t1\t4."
            "25\n",
@@ -79,6 +86,71 @@ TEST(AnalogySets, GiveTheCleanFilesQuestionsHoweverTheyAreSaved) {
             want[0].questions);
   EXPECT_THAT(Refusal(": s\nboy girl king queen\nboy girl king\n"),
               HasSubstr("set.csv:3: 'boy girl king' is not four"));
+}
+
+TEST(AnalogySets, FindTheirWordsAmongOtherColumns) {
+  const std::vector<AnalogySection> want = {
+      {"kin", {{"boy", "girl", "king", "queen"}, {"son", "daughter", "he", "she"}}},
+      {"gram", {{"go", "goes", "do", "does"}}}};
+  for (const char* text : {
+           ",type,word1,word2,word3,target\n0,kin,boy,girl,king,queen\n1,kin,son,daughter,he,"
+           "she\n2,gram,go,goes,do,does",
+           "7 kin boy girl king queen\n3 kin son daughter he she\n5 gram go goes do does\n",
+           "kin boy girl king queen\nkin son daughter he she\ngram go goes do does\n",
+           "boy girl king queen kin\nson daughter he she kin\ngo goes do does gram\n",
+           "Answer;Word 2;Word 1;Word "
+           "3;Category;Weight\nqueen;girl;boy;king;kin;0,5\ndoes;goes;go;do;gram;1\nshe;daughter;"
+           "son;he;kin;0,5\n",
+           "a1\ta2\tb1\tb2\n: kin\nboy\tgirl\tking\tqueen\nson\tdaughter\the\tshe\n: "
+           "gram\ngo\tgoes\tdo\tdoes\n",
+       }) {
+    const TestSets sets = Load(text);
+    ASSERT_EQ(sets.analogy.size(), 1U) << text;
+    EXPECT_EQ(sets.analogy[0].sections, want) << text;
+  }
+  for (const char* header : {"a1 a2 b1 b2", "a a* b b*", "w1 w2 w3 w4", "A B C Expected"}) {
+    const TestSets sets = Load(std::string(header) + "\ngo goes do does\n");
+    EXPECT_EQ(sets.analogy.at(0).sections.at(0).questions, want[1].questions) << header;
+  }
+}
+
+TEST(AnalogySets, TakeAFolderOfPairsForOneSet) {
+  const TemporaryFolder folder;
+  folder.Write("bats/metadata.json", "{\"name\": \"x\"}");
+  folder.Write("bats/1/I01 [plural].txt", "cat\tcats\ndog\tdogs");
+  folder.Write("bats/2/E01.txt", "word1,word2\nbaker,oven\nsmith,forge/anvil\nsea cook,galley\n");
+  for (const TestPaths& paths :
+       {TestPaths{.analogy = {folder / "bats/"}}, TestPaths{.either = {folder / "bats"}}}) {
+    const TestSets sets = TestSets::Load(paths);
+    ASSERT_EQ(sets.analogy.size(), 1U);
+    EXPECT_EQ(sets.analogy[0].name, "bats");
+    const AnalogySection plural = {
+        "I01 [plural]", {{"cat", "cats", "dog", "dogs"}, {"dog", "dogs", "cat", "cats"}}, true};
+    EXPECT_EQ(sets.analogy[0].sections.at(0), plural);
+    EXPECT_EQ(sets.analogy[0].sections.at(1).questions.size(), 6U);
+  }
+}
+
+TEST(TestSets, AreNeverTakenForTheOtherKind) {
+  const TemporaryFolder folder;
+  const auto load = [&](std::vector<std::string> TestPaths::*kind, const char* text) {
+    TestPaths paths;
+    paths.*kind = {folder.Write("set", text)};
+    return ErrorFrom([&] { (void)TestSets::Load(paths); });
+  };
+  for (const char* rated :
+       {",sim,word1,word2\n0,9.9,cat,dog\n1,2.5,sun,moon\n", "cat dog N 7\nsun moon N 3\n",
+        "cat dog 7 1\nsun moon 3 2\n", "cat dog 7\nsun moon 3\n", "cat 7\ndog 3\n",
+        "cat n dog n 7.5\nsun n moon v 3\n", "tide pool\tsea\t7\nsun dog\tmoon\t3\n"}) {
+    EXPECT_THAT(load(&TestPaths::analogy, rated), HasSubstr("/set")) << rated;
+  }
+  for (const char* unrated :
+       {"0 boy girl king queen\n1 son daughter he she\n", "1 cat dog\n2 sun moon\n3 up down\n",
+        "a,b,c,d,score\nboy,girl,king,queen,0.5\n"}) {
+    EXPECT_THAT(load(&TestPaths::similarity, unrated), HasSubstr("/set")) << unrated;
+  }
+  EXPECT_THAT(Refusal("boy girl king queen 0.5\nson daughter he she 1\n"),
+              HasSubstr("either kind"));
 }
 
 }  // namespace

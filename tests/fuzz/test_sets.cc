@@ -14,8 +14,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   static const TemporaryFolder folder;
   const std::string path = folder.Write("set", {bytes, size});
   (void)ErrorFrom([&] { (void)ReadWordList(path, {.lowercase = true}); });
-  for (const TestPaths& paths : {TestPaths{.similarity = {path}}, TestPaths{.analogy = {path}},
-                                 TestPaths{.either = {path}, .score_column = 4}}) {
+  for (const TestPaths& paths :
+       {TestPaths{.similarity = {path}}, TestPaths{.analogy = {path}},
+        TestPaths{.either = {path}, .score_column = static_cast<int>(size % 5)}}) {
     (void)ErrorFrom([&] {
       for (const SimilaritySet& set : TestSets::Load(paths).similarity) {
         for (const RatedPair& pair : set.pairs) {

@@ -1,5 +1,6 @@
 #include "wordshard/model/formats.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/files.h"
@@ -25,7 +26,7 @@ std::string Bytes(const Model& model, ModelFormat format) {
 
 Model Parse(const std::string& bytes) {
   const TemporaryFolder folder;
-  return LoadModel(folder.Write("a.vec", bytes), ModelParts::kAll);
+  return LoadModel(folder.Write("a.vec", bytes), ModelParts::kAll, [](std::string_view) {});
 }
 
 std::string Refusal(const std::string& bytes) {
@@ -110,10 +111,57 @@ TEST(Formats, ReadTextAsItIsReallySaved) {
   EXPECT_THAT(Parse("a 1 2\n. . . 3 4\n").vocabulary.Words(), ElementsAre("a", ". . ."));
 }
 
+// The rows of a word2vec file, in text and in binary with and without line ends.
+std::vector<std::string> FilesOf(const std::vector<std::string>& words) {
+  std::vector<std::string> files(3, fmt::format("{} 2\n", words.size()));
+  for (std::size_t row = 0; row < words.size(); ++row) {
+    const std::array values = {static_cast<float>(row), 0.3F};
+    const std::string bytes(reinterpret_cast<const char*>(values.data()), sizeof(values));
+    files[0] += fmt::format("{} {} 0.3\n", words[row], row);
+    files[1] += words[row] + ' ' + bytes + '\n';
+    files[2] += words[row] + ' ' + bytes;
+  }
+  return files;
+}
+
+TEST(Formats, SkipAnOddWordWhereverItStandsAndSaySo) {
+  for (const auto& [odd, kind] : {std::pair{"\xED\x95", "not UTF-8"},
+                                  {"", "blank"},
+                                  {" ", "blank"},
+                                  {"\t", "blank"},
+                                  {"a", "listed before"}}) {
+    for (std::size_t place = odd == std::string("a") ? 1 : 0; place <= 3; ++place) {
+      std::vector<std::string> words = {"a", "b", "c"};
+      words.insert(words.begin() + std::ptrdiff_t(place), odd);
+      for (const std::string& file : FilesOf(words)) {
+        const Model model = Parse(file);
+        ASSERT_THAT(model.vocabulary.Words(), ElementsAre("a", "b", "c")) << file;
+        for (std::size_t row = 0; row < 3; ++row) {
+          EXPECT_THAT(model.vectors.row(row), ElementsAre(row + (row >= place ? 1 : 0), 0.3F));
+        }
+        EXPECT_THAT(model.notes,
+                    ElementsAre(HasSubstr(fmt::format(
+                        "1 of 4 words as {}, starting with word number {}", kind, place + 1))));
+      }
+    }
+  }
+}
+
+TEST(Formats, TrustTheHeadersWidth) {
+  const std::vector<std::string> words = {"a", "route 66", "b", "new york", "c"};
+  EXPECT_EQ(Parse(FilesOf(words)[0]).vocabulary.Words(), words);
+  EXPECT_EQ(Parse(FilesOf(words)[1]).vocabulary.Words(), words);
+  EXPECT_THAT(Parse("at home 1 2\n 0 0\na 3 4\na 5 6\n").vocabulary.Words(),
+              ElementsAre("at home", "a"));
+}
+
 TEST(Formats, NameThePlaceAndCauseOfAFault) {
   EXPECT_THAT(Refusal("2 2\na 1 2\nb 3\n"), HasSubstr("a.vec:3: 'b' has 1 values, not 2"));
   EXPECT_THAT(Refusal("a 1 2\nb 3 4 5\n"), HasSubstr("a.vec:2: 'b' has 3 values, not 2"));
-  EXPECT_THAT(Refusal("a 1 2\n\na 3 4\n"), HasSubstr("a.vec:3: 'a' repeats word number 1"));
+  EXPECT_THAT(Refusal("2 2\na 1 2 3\nb 3 4 5\n"), HasSubstr("a.vec:2: 'a' has 3 values, not 2"));
+  EXPECT_THAT(Refusal("4 2\na 1 2\nb 1 2c 3 4\nd 5 6\n"), HasSubstr("a.vec:3: 'b' has 4 values"));
+  EXPECT_THAT(Refusal("2 2\na 1 2\n5 3\n"), HasSubstr("a.vec:3: '5' has 1 values, not 2"));
+  EXPECT_THAT(Refusal("1 3\n\xFF 1 2 3\n"), HasSubstr("no word that is UTF-8"));
   EXPECT_THAT(Refusal("a 1 2\nb nan 4\n"), HasSubstr("a.vec:2: 'b' has the value 'nan'"));
   EXPECT_THAT(Refusal("3 2\na 1.00 2.00\nb 3 4\n"), HasSubstr("claims 3 words, but there are 2"));
   EXPECT_THAT(Refusal("a 1 2\nb 0.123456 0.1"),

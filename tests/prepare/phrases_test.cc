@@ -16,7 +16,7 @@ TEST(JoinPhrases, JoinsPairsFromTheLeftAboveTheThresholdAndWithinLines) {
   const TemporaryFolder folder;
   const std::string path = folder.Write("in", "a b c\na b c\nx a\nb y\n");
   const auto joined = [&](double threshold) {
-    AtomicFile file(folder / "out");
+    OutputFile file(folder / "out");
     JoinPhrases(path, 1, threshold, file);
     file.Commit();
     return ReadWholeFile(folder / "out");

@@ -39,8 +39,8 @@ def folder(originals, tmp_path, monkeypatch):
     shutil.copytree(originals, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     os.link("c", "hard")
-    os.symlink("c", "soft")
-    os.symlink("x", "dangling")
+    (tmp_path / "soft").symlink_to("c")
+    (tmp_path / "dangling").symlink_to("x")
     return tmp_path
 
 
@@ -82,7 +82,7 @@ def test_a_clash_is_refused_before_anything_is_written(line, folder):
 
 def test_a_clash_is_refused_on_several_ranks_and_through_standard_input(folder):
     assert "would change" in refusal(*f"{TRAIN} --corpus c --log c --output x".split(), ranks=2)
-    with open("c") as text:
+    with (folder / "c").open() as text:
         assert "would replace" in refusal(
             "prepare", "--corpus", "-", "--output", "c", stdin=text, input=None
         )
@@ -100,7 +100,7 @@ def test_our_own_files_are_never_corpus(folder):
     (folder / "text/mine.partial").write_text("e\n")
     within = "--output text/m.h5 --log text/log --checkpoint text/saved --checkpoint-every 0.001s"
     for options in (within, within, "--output x"):
-        with open("text/messages", "a") as messages:
+        with (folder / "text/messages").open("a") as messages:
             line = command(*f"{TRAIN} --corpus text {options}".split())
             subprocess.run(line, env=ENVIRONMENT, stderr=messages, check=True)
     assert (folder / "text/messages").read_text().count("read 201 tokens") == 3

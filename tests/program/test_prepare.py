@@ -47,7 +47,7 @@ def test_json_lines_give_their_field(prepared):
 @pytest.mark.parametrize(
     ("source", "text", "cause"),
     [
-        ("jsonl", '{"text": "a"}\n' * 9999 + '{"id": 1}', "in:10000: it has no field 'text'"),
+        ("jsonl", "\n" + '{"id": 1}\n' * 9999, "in:2: it has no field 'text'"),
         ("jsonl", '{"text": "a"}\n{"text": "b', "in:2: this line is not JSON"),
         ("jsonl", '{"text": ' + "[" * 100_000 + "]" * 100_000 + "}", "'text' is not a string"),
         ("wikipedia", "<mediawiki><page><title>A</title>", "cut short"),
@@ -87,6 +87,10 @@ def test_a_real_dump_has_no_markup_left(shared, prepared):
         '\ufeff"B"\t7\r\n\r\n RARE\t3\r\nabsent',
         "b, 7\n,\nrare,\ncovid19,57",
         '"b";\nrare;1\nx;',
+        '"word","count"\n"b","7"\n"rare","3"\n"1,000","2"\n',
+        '"b","7",\r\n"rare","3",\r\n"x","1",\r\n',
+        "b,7,\nrare,3,\nx,1,\n",
+        "b,\nrare,\nx\n",
     ],
 )
 def test_a_word_list_decides_the_vocabulary(listed, tmp_path, output):

@@ -59,7 +59,7 @@ TEST(Reading, TakesProseApart) {
   EXPECT_EQ(Read("\"Don't,\" said DR. Müller—3.5 times!", kProse),
             "|don't said dr müller 3.5 times");
   EXPECT_EQ(Read("caf\u00E9 cafe\u0301"), "|caf\u00E9 caf\u00E9");
-  EXPECT_EQ(Read("ΟΔΟΣ οδος Straße", kProse), "|οδοσ οδοσ strasse");
+  EXPECT_EQ(Read("ΟΔΟΣ οδος Straße", kProse), "|οδος οδος straße");
   EXPECT_EQ(Read("我们喜欢音乐。", kProse), "|我们 喜欢 音乐");
 }
 
@@ -70,8 +70,27 @@ TEST(Reading, GivesTheSameTokensHoweverTheFileIsCut) {
   for (int trial = 0; trial < 20; ++trial) {
     std::string text;
     for (int i = 0; i < 80; ++i) text += parts[rng.Below(10)];
-    for (const int shards : {2, 3, 500}) EXPECT_EQ(Read(text, {}, shards), Read(text));
+    const TextOptions options = {.rules = {.paragraphs = trial % 2 == 1}};
+    for (const int shards : {2, 3, 500})
+      EXPECT_EQ(Read(text, options, shards), Read(text, options));
   }
+}
+
+TEST(Reading, EndsAParagraphOnlyAtAnEmptyLine) {
+  const TextOptions wrapped = {.rules = {.paragraphs = true}};
+  for (const char* text : {"a b\nc\n\nd\ne\n", "a b\r\nc\r\n\r\nd\r\ne", "a b\rc\r\r\rd\re",
+                           "\na b \n c\n \t\nd\ne\n\n", "a b\nc\n\u00A0\u3000\nd\ne"}) {
+    for (const int shards : {1, 2, 3, 50}) EXPECT_EQ(Read(text, wrapped, shards), "|a b c|d e");
+  }
+}
+
+TEST(Reading, AsksForTheByteOrderWhereNoMarkGivesIt) {
+  const std::string little("a\0 \0b\0", 6);
+  EXPECT_THAT(ErrorFrom([&] { Read(little, {.decoding = {"utf-16"}}); }),
+              testing::AllOf(HasSubstr("utf-16le"), HasSubstr("utf-16be")));
+  EXPECT_THAT(ErrorFrom([&] { Read("\xFF\xFE" + little, {.decoding = {"utf-16be"}}); }),
+              HasSubstr("utf-16le"));
+  EXPECT_EQ(Read(little, {.decoding = {"utf-16le"}}), "|a b");
 }
 
 TEST(Reading, StopsAtABadByteUnlessToldWhatItIs) {
@@ -112,6 +131,7 @@ TEST(Reading, DropsAnOverlongTokenWholeAndKeepsLongOnesApart) {
 
 TEST(Reading, NeedsNoAsciiSpaceToBoundItsMemory) {
   EXPECT_TRUE(Read("x " + Repeat("東京\u3000", 250'000)) == "|x" + Repeat(" 東京", 250'000));
+  EXPECT_TRUE(Read("x " + Repeat("A-1,", 300'000), kProse) == "|x" + Repeat(" a-1", 300'000));
   EXPECT_TRUE(Read("x " + Repeat("word,", 250'000), kProse) == "|x" + Repeat(" word", 250'000));
 }
 

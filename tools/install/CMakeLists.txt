@@ -30,6 +30,7 @@ endforeach()
 install(EXPORT wordshardTargets NAMESPACE wordshard:: DESTINATION lib/cmake/wordshard)
 write_basic_package_version_file(wordshardConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES wordshardConfig.cmake ${top}/src/dependencies.cmake ${top}/src/FindoneDNN.cmake
+              ${top}/src/FindLibZstd.cmake ${top}/src/FindLibLZ4.cmake ${top}/src/find_by_header.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/wordshardConfigVersion.cmake
         DESTINATION lib/cmake/wordshard)
 
@@ -45,5 +46,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "openmpi-bin, python3, python3-h5py, python3-matplotlib, python3-numpy, python3-scipy")
 # What find_package(wordshard) needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libarchive-dev, libboost-program-options-dev, libdnnl-dev, \
-libfmt-dev, libhdf5-dev, libhwy-dev, libicu-dev, zlib1g-dev")
+libfmt-dev, libhdf5-dev, libhwy-dev, libicu-dev, zlib1g-dev, libbz2-dev, liblz4-dev, liblzma-dev, \
+libzstd-dev")
 include(CPack)

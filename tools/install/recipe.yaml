@@ -22,6 +22,7 @@ requirements:
     - cmake
     - ninja
   host:
+    - bzip2
     - expat
     - fmt
     - hdf5
@@ -29,12 +30,15 @@ requirements:
     - libarchive
     - libboost-devel
     - libhwy
+    - liblzma-devel
     - libxml2-devel
+    - lz4-c
     - nlohmann_json
     - onednn * omp*
     - openmpi
     - python
     - zlib
+    - zstd
   run:
     - h5py
     - matplotlib-base

@@ -13,9 +13,9 @@ struct AnalogyTally {
   std::string name;
   std::size_t total = 0;
   std::vector<bool> answers;     // For each question asked: whether it was right.
-  std::vector<WordId> expected;  // For each question asked: its right answer.
+  std::vector<WordId> expected;  // For each question asked: its first right answer.
 
-  [[nodiscard]] bool syntactic() const;  // Such sections are named "gram...".
+  [[nodiscard]] bool syntactic() const;  // Named "gram...", or as BATS's I01 and D01.
   [[nodiscard]] std::size_t used() const { return answers.size(); }
   [[nodiscard]] std::size_t correct() const;
   [[nodiscard]] double accuracy() const;

@@ -47,8 +47,11 @@ class Lexicon {
                                                AnalogyRule rule, std::size_t count) const;
 
  private:
+  [[nodiscard]] std::optional<WordId> FindFolded(std::string_view word) const;
+
   Model model_;
   CaseRule case_rule_;
+  TextRules caseless_;
   WordTable folded_words_;
   std::vector<WordId> first_rows_;  // By folded word.
   std::vector<WordId> canonical_;   // By row, with case folded.

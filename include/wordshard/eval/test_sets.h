@@ -24,6 +24,7 @@ struct SimilaritySet {
 struct AnalogySection {
   std::string name;
   std::vector<std::array<std::string, 4>> questions;  // a is to b as c is to d.
+  bool from_pairs = false;  // As in BATS, where "forge/anvil" stands for either word.
   bool operator==(const AnalogySection&) const = default;
 };
 
@@ -40,7 +41,7 @@ struct AnalogySet {
 [[nodiscard]] AnalogySet ParseAnalogySet(std::string_view text, const std::string& path,
                                          std::vector<std::string>& notes);
 
-// Each entry is a file or a folder of them.
+// Each entry is a file, or a folder or an archive of them.
 struct TestPaths {
   std::vector<std::string> similarity;
   std::vector<std::string> analogy;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "wordshard/base/matrix.h"
 #include "wordshard/base/settings.h"
@@ -26,13 +27,16 @@ struct Model {
   Matrix word_rows;  // The trained rows, where `vectors` is made from more than those.
   Matrix context_vectors;
   Settings settings;
+  std::vector<std::string> notes;  // What reading its file skipped or assumed.
 
   [[nodiscard]] std::size_t dim() const { return vectors.columns(); }
   // Empty if the model does not record it.
   [[nodiscard]] std::string setting(const std::string& name) const;
+  // Those that spell a word.
   [[nodiscard]] TextRules rules() const;
 
-  // The word as it is typed, or else as the model's text rules would spell it.
+  // The word as it is typed, or else as the model's text rules would spell it, with _ for
+  // a space.
   [[nodiscard]] std::optional<WordId> Find(std::string_view word) const;
   // One row: the word's own vector, or one made from its n-grams. No rows if it has neither.
   [[nodiscard]] Matrix VectorOf(std::string_view word) const;

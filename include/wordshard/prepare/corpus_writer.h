@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "wordshard/store/atomic_file.h"
+#include "wordshard/text/output_file.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
@@ -18,7 +18,7 @@ enum class CorpusForm { kLines, kText8 };
 // Cleans each batch of text on other threads while the caller reads the next.
 class CorpusWriter {
  public:
-  CorpusWriter(AtomicFile& file, const TextRules& rules, CorpusForm form, int threads);
+  CorpusWriter(OutputFile& file, const TextRules& rules, CorpusForm form, int threads);
 
   // `text` gives valid UTF-8 that ends between tokens, and is called later, on any thread. `bytes`
   // is about how much it holds meanwhile.
@@ -36,7 +36,7 @@ class CorpusWriter {
   // Each token is followed by a space, and each line by a line end.
   [[nodiscard]] std::string Clean(std::string_view text, Tokenizer& tokenizer);
 
-  AtomicFile& file_;
+  OutputFile& file_;
   CorpusForm form_;
   std::vector<Tokenizer> tokenizers_;  // By thread.
   Batch batch_;

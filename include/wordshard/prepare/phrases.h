@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "wordshard/store/atomic_file.h"
+#include "wordshard/text/output_file.h"
 
 namespace wordshard {
 
@@ -15,6 +15,6 @@ namespace wordshard {
 // Copies a file of tokens, each followed by one space or line end, with _ between the two words of
 // each pair that scores above `threshold`. Returns how many it joined.
 std::uint64_t JoinPhrases(const std::string& path, std::uint64_t min_count, double threshold,
-                          AtomicFile& output);
+                          OutputFile& output);
 
 }  // namespace wordshard

@@ -38,6 +38,8 @@ class Hdf5File {
   Hdf5File(Hdf5File&&) noexcept;
   ~Hdf5File();
 
+  // Copies each of the source's top-level datasets and groups that this file lacks.
+  void CopyRestOf(const Hdf5File& source);
   void Commit();
 
   [[nodiscard]] const std::string& path() const { return path_; }

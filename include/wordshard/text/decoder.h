@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "wordshard/text/input_files.h"
 #include "wordshard/text/text_rules.h"
@@ -25,10 +26,12 @@ class Decoder {
   [[nodiscard]] bool reads_utf8() const;
   [[nodiscard]] std::uint64_t replaced() const { return replaced_; }
 
-  // Passes on the text of the source's current member, in pieces that may end inside a character.
-  void Decode(ByteSource& source, const std::function<void(std::string_view)>& take);
+  // Passes on the text of the source, in pieces that may end inside a character.
+  void Decode(ByteStream& source, const std::function<void(std::string_view)>& take);
 
  private:
+  void CheckByteOrder(ByteStream& source) const;
+
   using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
   Decoding decoding_;
   std::string remedy_;
@@ -42,5 +45,12 @@ void SayRepairs(std::uint64_t overlong_tokens, std::uint64_t replaced_bytes);
 
 // A small UTF-8 file's text, unpacked, without a byte order mark, and with every line end as LF.
 [[nodiscard]] std::string ReadTextFile(const std::string& path);
+
+struct TextFile {
+  std::string name;
+  std::string text;
+};
+// The same, for each file within an archive too.
+[[nodiscard]] std::vector<TextFile> ReadTextFiles(const std::string& path);
 
 }  // namespace wordshard

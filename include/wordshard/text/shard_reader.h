@@ -46,6 +46,7 @@ class ShardReader {
   SpillStore& store_;
   Decoder decoder_;
   Tokenizer tokenizer_;
+  bool paragraphs_;
   WordTable words_;
   std::vector<std::uint64_t> counts_;
   std::uint64_t overlong_tokens_ = 0;

@@ -1,4 +1,4 @@
-// The Unicode rules that split text into words and give each word one spelling.
+// The Unicode rules that split text into words.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "wordshard/text/spelling.h"
 #include "wordshard/text/text_rules.h"
+#include "wordshard/text/word_table.h"
 
 namespace wordshard {
 
@@ -22,10 +24,13 @@ inline constexpr std::size_t kMaxWordBytes = 1000;
   return static_cast<unsigned char>((c | 0x20) - 'a') < 26;
 }
 [[nodiscard]] constexpr bool IsUtf8Continuation(char c) { return (c & 0xC0) == 0x80; }
+// `list` has a space before and after each of its words.
+[[nodiscard]] bool IsAmong(std::string_view word, std::string_view list);
+[[nodiscard]] bool IsAscii(std::string_view text);
 [[nodiscard]] bool IsValidUtf8(std::string_view text);
+[[nodiscard]] std::string_view WithoutEdgePunctuation(std::string_view word);
 
-// Composed (NFC), and with case folded if asked.
-[[nodiscard]] std::string Normalize(std::string_view text, bool fold_case);
+class WordBreaker;
 
 // Takes valid UTF-8. Use one for each thread.
 class Tokenizer {
@@ -39,8 +44,8 @@ class Tokenizer {
   [[nodiscard]] std::size_t LastBoundary(std::string_view text);
 
  private:
-  struct WordBreaker;
   TextRules rules_;
+  WordTable stopped_;
   std::unique_ptr<WordBreaker> breaker_;  // Null when splitting at white space.
 };
 

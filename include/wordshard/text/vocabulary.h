@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,6 +33,9 @@ class Vocabulary {
   // As /words and /counts.
   void Write(Hdf5File& file) const;
   [[nodiscard]] static Vocabulary Read(const Hdf5File& file);
+  // Gives each row's word and count, whatever they are.
+  static void ReadEach(const Hdf5File& file,
+                       const std::function<void(std::string_view, std::uint64_t)>& take);
 
  private:
   WordTable words_;

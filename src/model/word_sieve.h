@@ -1,0 +1,35 @@
+// Decides which of a file's words a model keeps, so that one odd word does not block the rest.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wordshard/model/model.h"
+
+namespace wordshard {
+
+class WordSieve {
+ public:
+  // Passes over a word that is not UTF-8, is blank, or has come before, and then returns false.
+  bool Add(std::string_view word, std::uint64_t count);
+  [[nodiscard]] std::size_t rows() const { return kept_.size(); }
+  [[nodiscard]] bool kept(std::size_t row) const { return kept_[row]; }
+  // Gives the model its vocabulary, and a note for each kind of word that it lacks. Throws if no
+  // word is left.
+  void Finish(Model& model, const std::string& file);
+
+ private:
+  struct Skipped {
+    const char* kind;
+    std::size_t count = 0;
+    std::string first;
+  };
+  Vocabulary vocabulary_;
+  std::vector<bool> kept_;
+  std::array<Skipped, 3> skipped_ = {{{"not UTF-8"}, {"blank"}, {"listed before"}}};
+};
+
+}  // namespace wordshard
