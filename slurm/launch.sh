@@ -64,8 +64,14 @@ launch() {
   return "$status"
 }
 
+version_of() { stat -L -c '%i %y' "$1" 2>/dev/null || true; }
+
 # Trains into the model named first, going on from its checkpoint if there is one.
 train() {
+  local before
+  before=$(version_of "$1")
   launch train --output "$1" --checkpoint "$1.checkpoint" --resume --on-signal stop \
     --log "$1.jsonl" "${@:2}"
+  # MPICH's mpirun exits with 0 once it has passed a signal on, whatever the ranks did.
+  if $out_of_time && [[ $(version_of "$1") == "$before" ]]; then requeue; fi
 }

@@ -88,4 +88,4 @@ def test_a_model_that_cannot_fit_is_refused_at_once(tmp_path, output):
     "slurm", [{"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_SIZE": "2"}]
 )
 def test_a_wrong_launch_is_explained(slurm, corpus, output):
-    assert "--mpi=pmix" in refusal(*training("cbow", corpus, output), env=ENVIRONMENT | slurm)
+    assert "srun --mpi=pmi" in refusal(*training("cbow", corpus, output), env=ENVIRONMENT | slurm)

@@ -74,6 +74,12 @@ def test_a_job_requeues_itself_alone(variables, requeued, clone):
     assert clone.run("train", "model.h5", **variables)[-1] == f"scontrol requeue {requeued}"
 
 
+@pytest.mark.parametrize(("work", "last_call"), [(":", "scontrol"), ("touch model.h5", "built")])
+def test_a_warned_job_requeues_unless_the_model_was_written(work, last_call, clone):
+    clone.mock("mpirun", f"trap '' USR1; sleep 0.2; kill -USR1 $PPID; sleep 0.2; {work}")
+    assert clone.run("train", "model.h5", WORDSHARD_LAUNCHER="mpirun")[-1].startswith(last_call)
+
+
 def test_the_tasks_of_an_array_put_their_number_in_arguments(clone):
     arguments = ["counts-%a.h5", "model-%a.h5", "--", "--seed", "%a"]
     *_, count, train = clone.run("count-train", *arguments, **ARRAY)
