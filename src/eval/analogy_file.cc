@@ -7,6 +7,7 @@
 #include "wordshard/base/error.h"
 #include "wordshard/base/strings.h"
 #include "wordshard/eval/test_sets.h"
+#include "wordshard/text/spelling.h"
 
 namespace wordshard {
 namespace {
@@ -105,8 +106,8 @@ AnalogySet ParseQuestions(std::span<const TableRow> rows, const std::string& pat
   const Layout layout = LayoutOf(columns, path);
   const ColumnList numbers = columns.Numbers();
   const auto is_question = [&](const TableRow& row) {
-    const bool numbered =
-        numbers.empty() || layout.width == 4 || ParseDecimal(Field(row, numbers[0]));
+    const bool numbered = numbers.empty() || layout.width == 4 || columns.header() != nullptr ||
+                          ParseDecimal(Field(row, numbers[0]));
     return (columns.header() == nullptr || &row > columns.header()) && numbered && layout.Fits(row);
   };
   auto first = std::ranges::find_if(rows, OpensSection);
@@ -128,7 +129,8 @@ AnalogySet ParseQuestions(std::span<const TableRow> rows, const std::string& pat
     AnalogySection* section = set.sections.empty() ? nullptr : &set.sections.back();
     if (layout.section || section == nullptr) {
       const std::string name(layout.section ? Field(row, *layout.section) : set.name);
-      const auto [place, is_new] = sections.try_emplace(name, set.sections.size());
+      const auto [place, is_new] =
+          sections.try_emplace(Spell(name, {.lowercase = true}), set.sections.size());
       if (is_new) set.sections.push_back({name});
       section = &set.sections[place->second];
     }

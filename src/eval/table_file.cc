@@ -7,9 +7,23 @@
 
 #include "wordshard/base/strings.h"
 #include "wordshard/text/fields.h"
+#include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
 namespace {
+
+// A third column, beside two of words, whose top cell says that it holds remarks.
+void DropRemarks(std::vector<TableRow>& rows) {
+  const auto top = std::ranges::find_if(rows, [](auto& row) { return row.fields.size() > 2; });
+  if (top == rows.end() || top->fields.size() > 3 ||
+      std::ranges::any_of(top->fields,
+                          [](auto& field) { return ParseDecimal(field).has_value(); }) ||
+      !IsAmong(AsciiLower(top->fields[2]), " remarks remark notes note comments comment ")) {
+    return;
+  }
+  if (std::ranges::any_of(rows, [](auto& row) { return row.fields.size() > 3; })) return;
+  for (TableRow& row : rows) row.fields.resize(std::min<std::size_t>(row.fields.size(), 2));
+}
 
 std::vector<TableRow> SplitWith(std::string_view text, char separator) {
   std::vector<TableRow> rows;
@@ -20,6 +34,7 @@ std::vector<TableRow> SplitWith(std::string_view text, char separator) {
     std::vector<std::string> fields = SplitLine(line, separator);
     if (!fields.empty() && !fields[0].starts_with('#')) rows.push_back({number, std::move(fields)});
   }
+  DropRemarks(rows);
   return rows;
 }
 
@@ -37,8 +52,11 @@ std::vector<TableRow> SplitTable(std::string_view text,
   const std::string plain = boost::replace_all_copy(std::string(text), "\u00A0", " ");
   std::vector<TableRow> best;
   std::ptrdiff_t most = -1;
+  std::ptrdiff_t pairs = 0;
   for (const char separator : {'\t', ';', ',', '|', kAnySpace}) {
     if (separator != kAnySpace && plain.find(separator) == std::string::npos) continue;
+    // Any title of two words would pass for a pair.
+    if (separator == kAnySpace && pairs > std::ssize(best) / 2) break;
     std::vector<TableRow> rows = SplitWith(plain, separator);
     // Rows of the commonest width count twice, or a title could tip it to cutting up phrases.
     std::map<std::size_t, std::ptrdiff_t> by_width;
@@ -52,6 +70,7 @@ std::vector<TableRow> SplitTable(std::string_view text,
     count += alike;
     if (count > most) {
       most = count;
+      pairs = by_width[2];
       best = std::move(rows);
     }
   }

@@ -45,6 +45,11 @@ std::optional<float> ParseValue(std::string_view field) {
 
 bool IsNumber(std::string_view field) { return ParseValue(field).has_value(); }
 
+bool IsText(std::string_view bytes) {
+  const auto is_control = [](char c) { return (c & 0xE0) == 0 && !IsAsciiSpace(c); };
+  return std::ranges::none_of(bytes, is_control) && IsValidUtf8(bytes);
+}
+
 // How many of the last fields are numbers.
 std::size_t NumbersAtEnd(std::span<const std::string_view> fields) {
   return std::find_if_not(fields.rbegin(), fields.rend(), IsNumber) - fields.rbegin();
@@ -66,8 +71,7 @@ bool RowsAreBinary(ByteReader& reader, Header header) {
     if ((numbers += header.dim) >= kTellingNumbers) return false;
   }
   if (ahead.size() == 1 << 16) ahead = ahead.substr(0, ahead.rfind(' '));
-  const auto is_control = [](char c) { return (c & 0xE0) == 0 && !IsAsciiSpace(c); };
-  return std::ranges::any_of(ahead, is_control) || !IsValidUtf8(ahead);
+  return !IsText(ahead);
 }
 
 Model ModelOf(WordSieve& words, MatrixBuilder rows, const ByteReader& reader) {
@@ -76,21 +80,26 @@ Model ModelOf(WordSieve& words, MatrixBuilder rows, const ByteReader& reader) {
   return model;
 }
 
-// A word ends at a space, but may hold spaces too. Where rows end in LF, that shows which it is.
+// A word ends at a space, but may hold spaces too. What follows the row shows which it is: LF, in a
+// file that has them, or else the next word.
 std::optional<std::string> ReadBinaryWord(ByteReader& reader, std::size_t row_bytes,
                                           bool rows_end_in_lf) {
   constexpr std::size_t kLongestSpacedWord = 200;
   const auto first = reader.Until(" ");
   if (!first) return std::nullopt;
   std::string word(*first);
-  const std::string_view ahead = reader.Peek(kLongestSpacedWord + row_bytes + 1);
+  const std::string_view ahead = reader.Peek(2 * kLongestSpacedWord + row_bytes);
   const auto row_starts_at = [&](std::size_t start) {
     if (start + row_bytes >= ahead.size()) return start + row_bytes == ahead.size();
-    return rows_end_in_lf ? ahead[start + row_bytes] == '\n' : !word.empty() || ahead[start] != ' ';
+    const std::string_view rest = ahead.substr(start + row_bytes);
+    if (rows_end_in_lf) return rest[0] == '\n';
+    return (!word.empty() || ahead[start] != ' ') && IsText(rest.substr(0, rest.find(' '))) &&
+           (rest == "\n" || rest.find(' ') != rest.npos);
   };
   if (row_starts_at(0)) return word;
   for (std::size_t space = ahead.find(' '); space < kLongestSpacedWord;
        space = ahead.find(' ', space + 1)) {
+    if (!IsText(ahead.substr(0, space))) break;
     if (!row_starts_at(space + 1)) continue;
     word.append(" ").append(ahead.substr(0, space));
     reader.Skip(space + 1);

@@ -131,7 +131,7 @@ class SourceReader {
 
 void PrepareCorpus(std::span<const std::string> paths, const PrepareOptions& options, int threads,
                    const std::string& output) {
-  const std::vector<std::string> files = ListFiles(paths);  // Before ours appears among them.
+  const std::vector<std::string> files = ListCorpus(paths);
   auto file = std::make_unique<OutputFile>(output, options.phrase_passes == 0);
   SourceReader reader(options, *file, threads);
   for (const std::string& path : files) {

@@ -104,6 +104,17 @@ std::vector<std::string> ListFiles(std::span<const std::string> paths) {
   return files;
 }
 
+std::vector<std::string> ListCorpus(std::span<const std::string> paths) {
+  for (const std::string& path : paths) {
+    if (fs::is_directory(path) || !IsOwnFile(path)) continue;
+    throw InputError(
+        {.file = path,
+         .cause = "it is not text, but a model, a log or the like",
+         .remedy = "Name the folder that holds the text: such files in it are passed over."});
+  }
+  return ListFiles(paths);
+}
+
 ByteSource::ByteSource(const std::string& path) {
   Unwrap(std::make_unique<FileStream>(path, std::nullopt));
   packed_ = layers_.size() > 1 || layers_[0].archive;

@@ -56,7 +56,7 @@ std::vector<Shard> PlanShards(std::span<const std::string> paths, const Decoding
   const bool utf8 = Decoder(decoding, "").reads_utf8();
   std::vector<File> files;
   std::uint64_t total = 1;
-  for (const std::string& path : ListFiles(paths)) {
+  for (const std::string& path : ListCorpus(paths)) {
     total += files.emplace_back(Inspect(path, utf8)).work;
   }
   const std::uint64_t for_each_reader = DivideRoundingUp(total, std::uint64_t{1} * ranks * threads);

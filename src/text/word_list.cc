@@ -1,6 +1,7 @@
 #include "wordshard/text/word_list.h"
 
 #include <algorithm>
+#include <optional>
 #include <sstream>
 
 #include "wordshard/base/error.h"
@@ -24,22 +25,39 @@ char SeparatorOf(std::span<const std::string> lines) {
   return kAnySpace;
 }
 
-std::vector<std::string> FieldsOf(const std::string& line, char separator) {
+std::vector<std::string> PartsOf(std::span<const std::string> fields) {
   Tokenizer tokenizer({});
-  std::vector<std::string> fields;
-  for (const std::string& field : SplitLine(line, separator)) {
-    tokenizer.Split(field, [&](std::string_view part) { fields.emplace_back(part); });
+  std::vector<std::string> parts;
+  for (const std::string& field : fields) {
+    tokenizer.Split(field, [&](std::string_view part) { parts.emplace_back(part); });
   }
-  return fields;
+  return parts;
 }
 
-bool IsEntry(const std::vector<std::string>& fields) {
-  return fields.size() == 1 || (fields.size() == 2 && ParseNumber<double>(fields[1]));
-}
+struct Header {
+  std::size_t rows = 0;  // With any title above it.
+  std::size_t column = 0;
+};
 
-// Such as "word,count".
-bool IsHeader(const std::vector<std::string>& fields) {
-  return fields.size() == 2 && IsAmong(AsciiLower(fields[0]), " word token term ");
+// Such as "word,count". Below a title, both names must be known.
+std::optional<Header> FindHeader(std::span<const std::string> lines, char separator) {
+  constexpr std::size_t kLongestHeading = 8;
+  for (std::size_t row = 0; row < std::min(lines.size(), kLongestHeading); ++row) {
+    const std::vector<std::string> names = SplitLine(AsciiLower(lines[row]), separator);
+    const auto place_of = [&](std::string_view known) -> std::size_t {
+      return std::ranges::find_if(names, [&](auto& name) { return IsAmong(name, known); }) -
+             names.begin();
+    };
+    const std::size_t column = place_of(" word words token term ");
+    if (column == names.size() || names.size() < 2) continue;
+    const bool on_top =
+        row == 0 && separator != kAnySpace && std::ranges::none_of(names, [](auto& name) {
+          return ParseNumber<double>(name).has_value();
+        });
+    if (on_top || place_of(" count frequency freq n rank id ") < names.size())
+      return Header{row + 1, column};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -49,19 +67,25 @@ std::vector<std::string> ReadListedWords(const std::string& path) {
   std::vector<std::string> lines;
   for (std::string line; std::getline(text, line);) lines.push_back(line);
   const char separator = SeparatorOf(lines);
+  const std::optional<Header> header = FindHeader(lines, separator);
   std::vector<std::string> words;
-  for (std::uint64_t number = 1; number <= lines.size(); ++number) {
-    const std::string& line = lines[number - 1];
-    const std::vector<std::string> fields = FieldsOf(line, separator);
-    if (IsEntry(fields)) {
-      words.push_back(fields[0]);
-    } else if (!fields.empty() && !(words.empty() && IsHeader(fields))) {
+  for (std::size_t row = header ? header->rows : 0; row < lines.size(); ++row) {
+    std::vector<std::string> fields = SplitLine(lines[row], separator);
+    if (header && separator != kAnySpace && header->column < fields.size())
+      fields = {fields[header->column]};
+    std::vector<std::string> parts = PartsOf(fields);
+    if (header && separator == kAnySpace && parts.size() == 2)
+      std::swap(parts[0], parts[header->column % 2]);
+    if (parts.size() == 1 || (parts.size() == 2 && ParseNumber<double>(parts[1]))) {
+      words.push_back(parts[0]);
+    } else if (!parts.empty() && parts[0] != "#") {
       throw InputError({.file = path,
-                        .line = number,
-                        .cause = fmt::format("'{:.60}' is more than one word", line),
-                        .remedy = "Put one word on each line, with no title above them."});
+                        .line = row + 1,
+                        .cause = fmt::format("'{:.60}' is more than one word", lines[row]),
+                        .remedy = "Put one word on each line, or head their column 'word'."});
     }
   }
+  if (words.empty()) throw InputError({.file = path, .cause = "it lists no words"});
   return words;
 }
 

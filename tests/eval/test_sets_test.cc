@@ -117,8 +117,9 @@ TEST(AnalogySets, FindTheirWordsAmongOtherColumns) {
 TEST(AnalogySets, TakeAFolderOfPairsForOneSet) {
   const TemporaryFolder folder;
   folder.Write("bats/metadata.json", "{\"name\": \"x\"}");
-  folder.Write("bats/1/I01 [plural].txt", "cat\tcats\ndog\tdogs");
-  folder.Write("bats/2/E01.txt", "word1,word2\nbaker,oven\nsmith,forge/anvil\nsea cook,galley\n");
+  folder.Write("bats/1/I01 [plural].txt", "Two words\t\ncat\tcats\ndog\tdogs");
+  folder.Write("bats/2/E01.txt",
+               "word1,word2,Notes\nbaker,oven,checked\nsmith,forge/anvil\nsea cook,galley\n");
   for (const TestPaths& paths :
        {TestPaths{.analogy = {folder / "bats/"}}, TestPaths{.either = {folder / "bats"}}}) {
     const TestSets sets = TestSets::Load(paths);

@@ -148,9 +148,8 @@ TEST(Formats, SkipAnOddWordWhereverItStandsAndSaySo) {
 }
 
 TEST(Formats, TrustTheHeadersWidth) {
-  const std::vector<std::string> words = {"a", "route 66", "b", "new york", "c"};
-  EXPECT_EQ(Parse(FilesOf(words)[0]).vocabulary.Words(), words);
-  EXPECT_EQ(Parse(FilesOf(words)[1]).vocabulary.Words(), words);
+  const std::vector<std::string> words = {"at home", "a", "route 66", "b", "new york", "c"};
+  for (const std::string& file : FilesOf(words)) EXPECT_EQ(Parse(file).vocabulary.Words(), words);
   EXPECT_THAT(Parse("at home 1 2\n 0 0\na 3 4\na 5 6\n").vocabulary.Words(),
               ElementsAre("at home", "a"));
 }

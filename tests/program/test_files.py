@@ -105,6 +105,8 @@ def test_our_own_files_are_never_corpus(folder):
             subprocess.run(line, env=ENVIRONMENT, stderr=messages, check=True)
     assert (folder / "text/messages").read_text().count("read 201 tokens") == 3
     assert (folder / "text/log").read_text().count("epoch_ended") == 2
+    for name in ("text/log", "text/out.txt.0123abcd.partial"):
+        assert "not text" in refusal("prepare", "--corpus", "text/c", name, "--output", "y")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

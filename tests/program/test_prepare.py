@@ -91,6 +91,8 @@ def test_a_real_dump_has_no_markup_left(shared, prepared):
         '"b","7",\r\n"rare","3",\r\n"x","1",\r\n',
         "b,7,\nrare,3,\nx,1,\n",
         "b,\nrare,\nx\n",
+        "My list,,\n,,\nCount,Word,Remarks\n7,b,checked\n3,rare,\n1,x,a note\n",
+        "# Counted by uniq\ncount word\n 7 b\n 3 rare\n 1 x\n",
     ],
 )
 def test_a_word_list_decides_the_vocabulary(listed, tmp_path, output):

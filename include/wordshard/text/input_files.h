@@ -17,6 +17,8 @@ namespace wordshard {
 // The paths in their order, each folder replaced by the files beneath it, sorted by name. Hidden
 // files in a folder are left out, as are wordshard's own. "-" is standard input.
 [[nodiscard]] std::vector<std::string> ListFiles(std::span<const std::string> paths);
+// The same, but refuses one of wordshard's own files that is named, as by a shell's "text/*".
+[[nodiscard]] std::vector<std::string> ListCorpus(std::span<const std::string> paths);
 
 class Archive;
 

@@ -9,7 +9,7 @@
 
 namespace wordshard {
 
-// Each line's first word. A count may follow it.
+// Each line's word, which a count may follow; or those in the column that is headed "word".
 [[nodiscard]] std::vector<std::string> ReadListedWords(const std::string& path);
 // The same, spelt as `rules` spell the corpus.
 [[nodiscard]] WordTable ReadWordList(const std::string& path, const TextRules& rules);
