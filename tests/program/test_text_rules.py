@@ -106,6 +106,18 @@ def test_files_of_the_first_edition_keep_their_rules(way, output, tmp_path):
     assert as_json("eval", output, "--similarity", pairs)["similarity"][0]["used"] == 2
 
 
+@pytest.mark.parametrize("begun", [True, False])
+def test_a_study_keeps_the_edition_that_it_was_begun_with(begun, study_data, tmp_path):
+    (models := tmp_path / "study/models").mkdir(parents=True)
+    if begun:
+        shutil.copy(FOLDED / "model.h5", models / "earlier.h5")
+    (grid := tmp_path / "grid.ini").write_text("dim = 4\n[GloVe]\nmethod = glove\n")
+    paths = ["--corpus", FOLDED / "corpus.txt", "--data", study_data, "--output", models.parent]
+    run("study", grid, *paths, *PROSE, "--seeds", 1, "--stage", "count", ranks=2)
+    with h5py.File(next(models.glob("counts-*.h5"))) as counts:
+        assert ("strasse" in counts["words"].asstr()[:]) == begun
+
+
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_wrapped_book_has_the_pairs_of_its_paragraphs(ranks, tmp_path):
     rng = random.Random(2)
