@@ -117,6 +117,11 @@ set_up() {
   enter_environment
 }
 
+install_if_offered() {
+  [[ $(package_source "$1") == apt ]] && is_administrator || return 0
+  [[ -z $(apt-cache madison "$1") ]] || install_debian_packages "$1"
+}
+
 # Prints the first Python that has the named modules. Debian's alone sees Debian's packages.
 python_with() {
   local python IFS=,

@@ -49,8 +49,13 @@ WikiDumpReader::WikiDumpReader(std::string name, std::function<void(Article)> ta
 }
 
 void WikiDumpReader::Fail(const std::string& cause) const {
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+  const std::uint64_t line = XML_GetCurrentLineNumber64(parser_.get());
+#else
+  const std::uint64_t line = XML_GetCurrentLineNumber(parser_.get());
+#endif
   throw InputError({.file = name_,
-                    .line = XML_GetCurrentLineNumber(parser_.get()),
+                    .line = line,
                     .cause = cause,
                     .remedy = "--from wikipedia takes a whole dump of pages and articles."});
 }

@@ -10,6 +10,13 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
+
+try:
+    from gensim import models as gensim
+except ModuleNotFoundError:
+    gensim = None
+needs_gensim = pytest.mark.skipif(gensim is None, reason="needs gensim, which Debian 13 lacks")
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("WORDSHARD_BUILD", "build")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wordshard
-from harness import as_json, load, run, topic_words, training, unit
+from harness import as_json, load, needs_gensim, run, topic_words, training, unit
 
 
 @pytest.fixture
@@ -29,6 +29,7 @@ def tests(tmp_path):
     return folder
 
 
+@needs_gensim
 def test_scores_agree_with_gensim(fasttext_model, tests):
     report = as_json("eval", fasttext_model, "--evaluate", tests)
     keyed = wordshard.Model(fasttext_model).to_gensim()
@@ -120,6 +121,7 @@ def test_sets_as_published_score_like_their_clean_twins(published, twin, shared,
     assert got["spearman"] == pytest.approx(want["spearman"], abs=1e-3)
 
 
+@needs_gensim
 def test_men_in_its_natural_form_scores_as_gensim_reads_it(shared, wikipedia_model):
     """Its twin in similarity/ has lemmas, so other words."""
     path = shared / "data/as-published/MEN_dataset_natural_form_full"

@@ -7,11 +7,21 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
 
 import wordshard
-from harness import ROOT, as_json, attempt, command, load, refusal, run, topic_words, train
+from harness import (
+    ROOT,
+    as_json,
+    attempt,
+    command,
+    gensim,
+    load,
+    needs_gensim,
+    refusal,
+    run,
+    topic_words,
+    train,
+)
 
 KNOWN = topic_words()[0]
 UNKNOWN = [KNOWN[0] + "s", "é語" + KNOWN[1], "głowa" + KNOWN[2][:4]]
@@ -34,16 +44,18 @@ def by_fasttext(model, words):
     ("form", "keywords"),
     [("word2vec-text", {}), ("word2vec-binary", {"binary": True}), ("glove", {"no_header": True})],
 )
+@needs_gensim
 def test_gensim_and_we_read_our_exports(form, keywords, fasttext_model, tmp_path):
     words, vectors = load(fasttext_model)
     path = tmp_path / "export"
     run("convert", fasttext_model, path, "--format", form)
-    loaded = KeyedVectors.load_word2vec_format(str(path), **keywords)
+    loaded = gensim.KeyedVectors.load_word2vec_format(str(path), **keywords)
     assert loaded.index_to_key == words and np.array_equal(loaded.vectors, vectors)
     path.write_bytes(gzip.compress(path.read_bytes()))
     assert np.array_equal(ours(path, words), vectors)
 
 
+@needs_gensim
 def test_fasttext_gensim_and_python_agree_on_known_and_unknown_words(fasttext_model, tmp_path):
     path = tmp_path / "export.bin"
     run("convert", fasttext_model, path, "--format", "fasttext")
@@ -51,17 +63,22 @@ def test_fasttext_gensim_and_python_agree_on_known_and_unknown_words(fasttext_mo
     want = ours(fasttext_model, words)
     module = wordshard.Model(fasttext_model)
     np.testing.assert_allclose(by_fasttext(path, words), want, rtol=1e-4, atol=1e-6)
-    np.testing.assert_allclose(load_facebook_model(str(path)).wv[words], want, atol=1e-6)
+    np.testing.assert_allclose(
+        gensim.fasttext.load_facebook_model(str(path)).wv[words], want, atol=1e-6
+    )
     np.testing.assert_allclose(ours(path, words), want, atol=1e-6)
     np.testing.assert_allclose([module[word.upper()] for word in words], want, atol=1e-6)
     np.testing.assert_allclose(module.to_gensim()[words], want, atol=1e-6)
 
 
+@needs_gensim
 def test_a_model_without_subwords_goes_to_fasttext_and_gensim_too(corpus, output, tmp_path):
     words, vectors = train("glove", corpus, output)
     run("convert", output, tmp_path / "a.bin", "--format", "fasttext")
     np.testing.assert_allclose(by_fasttext(tmp_path / "a.bin", words), vectors, rtol=1e-4)
-    assert np.array_equal(load_facebook_model(str(tmp_path / "a.bin")).wv[words], vectors)
+    assert np.array_equal(
+        gensim.fasttext.load_facebook_model(str(tmp_path / "a.bin")).wv[words], vectors
+    )
     assert np.array_equal(wordshard.Model(output).to_gensim()[words], vectors)
 
 
@@ -84,6 +101,7 @@ def test_a_word_with_a_space_is_refused_or_replaced(tmp_path, output):
     assert (tmp_path / "a").read_text() == "2 2\nnew+york 1 0\nnew_york 0 1\n"
 
 
+@needs_gensim
 def test_queries_agree_with_gensim(fasttext_model):
     module = wordshard.Model(fasttext_model)
     keyed = module.to_gensim()
@@ -135,6 +153,7 @@ def test_files_of_format_version_1_still_open(output):
     assert output.read_text() == "a\ta\t1\na\tb\t2\nb\ta\t2\n"  # Of the text "a b a".
 
 
+@needs_gensim
 def test_peers_files_give_what_gensim_reads(shared, tmp_path):
     paths = sorted((shared / "data/peer-files").iterdir())
     assert len(paths) == 8
@@ -145,7 +164,7 @@ def test_peers_files_give_what_gensim_reads(shared, tmp_path):
         run("convert", path, tmp_path / "a.h5")
         words, vectors = load(tmp_path / "a.h5")
         if path.suffix == ".bin" and path.name != "euclidean_vectors.bin":
-            keyed = load_facebook_vectors(str(path))
+            keyed = gensim.fasttext.load_facebook_vectors(str(path))
             np.testing.assert_allclose(
                 ours(path, ["ночью", "runs"]), keyed["ночью", "runs"], atol=1e-6
             )
@@ -153,7 +172,7 @@ def test_peers_files_give_what_gensim_reads(shared, tmp_path):
             np.testing.assert_allclose(ours(path, ["</s>"]), by_fasttext(path, ["</s>"]), rtol=1e-4)
             keyed.vectors[words.index("</s>")] = vectors[words.index("</s>")]
         else:
-            keyed = KeyedVectors.load_word2vec_format(
+            keyed = gensim.KeyedVectors.load_word2vec_format(
                 str(path), binary=path.suffix == ".bin", no_header="glove" in path.name
             )
         assert words == keyed.index_to_key, path

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, ENVIRONMENT, ROOT, run, topic_words
+from harness import BUILD, ENVIRONMENT, ROOT, gensim, run, topic_words
 
 MODULES = [
     *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
@@ -55,7 +55,8 @@ def test_the_manuals_python_examples_run(fasttext_model, tmp_path, monkeypatch):
     ]
     assert len(examples) >= 3
     for code in examples:
-        exec(code.replace("river", topic_words()[0][0]), {})
+        lines = [line for line in code.splitlines() if gensim or "to_gensim" not in line]
+        exec("\n".join(lines).replace("river", topic_words()[0][0]), {})
 
 
 @pytest.mark.parametrize("config", ["demo.ini", "prose.ini"])

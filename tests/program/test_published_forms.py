@@ -7,11 +7,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors, save_facebook_model
 from scipy.stats import spearmanr
 
-from harness import ROOT, as_json, load, run, topic_words, unit
+from harness import ROOT, as_json, gensim, load, needs_gensim, run, topic_words, unit
 
 WORDS = sum(topic_words(), [])
 SIMLEX = "word1 word2 POS SimLex999 conc(w1) conc(w2) concQ Assoc(USF) SimAssoc333 SD(SimLex)"
@@ -49,8 +47,8 @@ def test_similarity_sets_score_as_scipy_does(layout, fasttext_model, tmp_path):
 @pytest.fixture(scope="module")
 def peer_files(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("peers")
-    model = FastText(corpus_file=str(corpus), vector_size=8, bucket=500, epochs=1, workers=1)
-    save_facebook_model(model, str(folder / "gensim.bin"))
+    model = gensim.FastText(corpus_file=str(corpus), vector_size=8, bucket=500, epochs=1, workers=1)
+    gensim.fasttext.save_facebook_model(model, str(folder / "gensim.bin"))
     model.wv.save_word2vec_format(str(folder / "word2vec"), binary=True)
     model.wv.save_word2vec_format(str(folder / "glove"), write_header=False)
     options = "-dim 8 -bucket 500 -epoch 1 -thread 1 -verbose 0".split()
@@ -62,13 +60,14 @@ def peer_files(corpus, tmp_path_factory):
 @pytest.mark.parametrize(
     "name", ["gensim.bin", "word2vec", "glove", "fasttext.bin", "fasttext.vec"]
 )
+@needs_gensim
 def test_files_that_peers_write_give_what_gensim_reads(name, peer_files, output):
     path = str(peer_files / name)
     form = {"binary": name == "word2vec", "no_header": name == "glove"}
     if name.endswith(".bin"):
-        keyed = load_facebook_vectors(path)
+        keyed = gensim.fasttext.load_facebook_vectors(path)
     else:
-        keyed = KeyedVectors.load_word2vec_format(path, **form)
+        keyed = gensim.KeyedVectors.load_word2vec_format(path, **form)
     run("convert", path, output)
     words, vectors = load(output)
     assert words == keyed.index_to_key
