@@ -4,10 +4,12 @@
 #include <cmath>
 #include <functional>
 #include <sstream>
+#include <utility>
 
 #include "wordshard/base/error.h"
 #include "wordshard/base/random.h"
 #include "wordshard/base/strings.h"
+#include "wordshard/cooc/packed_counts.h"
 #include "wordshard/text/decoder.h"
 #include "wordshard/text/output_file.h"
 
@@ -27,10 +29,9 @@ void ForEachRow(const CountsFile& counts,
   const auto layering =
       Layering::Summed(std::max(counts.shape().window, 1), counts.shape().counting.weighting);
   std::vector<std::vector<Count>> blocks(numbers.size());
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    blocks[i] = counts.Read(layering, numbers.NameOf(i));
-    blocks[i].shrink_to_fit();
-  }
+  counts.Read(layering, {0, grid.blocks()}, 1, [&](BlockName name, std::span<const Count> block) {
+    blocks[numbers.Of(name)].assign(block.begin(), block.end());
+  });
   std::vector<std::size_t> taken(blocks.size());
   std::vector<GloveRecord> row;
   for (WordId word = 0; word < grid.words(); ++word) {
@@ -140,14 +141,21 @@ void ImportGloveCounts(const std::string& records_path, const std::string& vocab
         {grid.PlaceOf(row), grid.PlaceOf(column), value});
     checksum += Rng({row, column, value}).Next();
   });
+  CountSummer summer(grid.widest());
+  std::string packed;
   std::vector<std::uint64_t> sizes;
+  std::uint64_t cells = 0;
   for (std::vector<Count>& block : blocks) {
-    block = SumCounts(std::vector<std::span<const Count>>{block}, grid.widest());
-    sizes.push_back(block.size());
+    summer.Add(std::exchange(block, {}));
+    const std::span<const Count> sums = summer.Sum();
+    const std::size_t start = packed.size();
+    PackCounts(sums, grid, packed);
+    sizes.push_back(packed.size() - start);
+    cells += sums.size();
   }
   CountsWriter writer(path, vocabulary, {0, {.block_size = block_size}},
-                      {{"corpus_checksum", fmt::format("{:016x}", checksum)}}, sizes);
-  for (const std::vector<Count>& block : blocks) writer.Append(block);
+                      {{"corpus_checksum", fmt::format("{:016x}", checksum)}}, sizes, cells);
+  writer.Append(packed);
   writer.Commit();
 }
 

@@ -1,14 +1,18 @@
 #include "wordshard/cooc/counts_file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "wordshard/base/error.h"
+#include "wordshard/cooc/packed_counts.h"
 
 namespace wordshard {
 namespace {
 
 constexpr const char* kStarts = "cells/starts";
+constexpr const char* kPacked = "cells/packed";
+// Format version 1 has these instead, and a start for each layer of a block.
 constexpr const char* kRows = "cells/row";
 constexpr const char* kColumns = "cells/column";
 constexpr const char* kValues = "cells/value";
@@ -41,7 +45,8 @@ Layering CountsShape::Stored() const {
 }
 
 CountsWriter::CountsWriter(const std::string& path, const Vocabulary& vocabulary, CountsShape shape,
-                           const Settings& origin, std::span<const std::uint64_t> sizes)
+                           const Settings& origin, std::span<const std::uint64_t> sizes,
+                           std::uint64_t cells)
     : file_(Hdf5File::Create(path, "counts")) {
   std::vector<std::uint64_t> starts(sizes.size() + 1);
   std::partial_sum(sizes.begin(), sizes.end(), starts.begin() + 1);
@@ -50,27 +55,16 @@ CountsWriter::CountsWriter(const std::string& path, const Vocabulary& vocabulary
   file_.WriteAttributes(
       {{"window", std::int64_t{shape.window}},
        {"count_unit", static_cast<std::int64_t>(shape.window > 0 ? 1 : kCountUnit)},
-       {"cells", static_cast<std::int64_t>(starts.back())}});
+       {"cells", static_cast<std::int64_t>(cells)}});
   vocabulary.Write(file_);
   file_.WriteArray(kStarts, starts);
-  file_.CreateArray<std::uint16_t>(kRows, starts.back());
-  file_.CreateArray<std::uint16_t>(kColumns, starts.back());
-  file_.CreateArray<std::uint64_t>(kValues, starts.back());
+  file_.CreateArray<std::uint8_t>(kPacked, starts.back());
 }
 
-void CountsWriter::Append(std::span<const Count> block) {
-  std::vector<std::uint16_t> rows(block.size());
-  std::vector<std::uint16_t> columns(block.size());
-  std::vector<std::uint64_t> values(block.size());
-  for (std::size_t i = 0; i < block.size(); ++i) {
-    rows[i] = block[i].row;
-    columns[i] = block[i].column;
-    values[i] = block[i].value;
-  }
-  file_.WriteSlice<std::uint16_t>(kRows, written_, rows);
-  file_.WriteSlice<std::uint16_t>(kColumns, written_, columns);
-  file_.WriteSlice<std::uint64_t>(kValues, written_, values);
-  written_ += block.size();
+void CountsWriter::Append(std::string_view packed) {
+  file_.WriteSlice<std::uint8_t>(
+      kPacked, written_, {reinterpret_cast<const std::uint8_t*>(packed.data()), packed.size()});
+  written_ += packed.size();
 }
 
 CountsFile::CountsFile(const std::string& path)
@@ -78,13 +72,14 @@ CountsFile::CountsFile(const std::string& path)
       vocabulary_(Vocabulary::Read(file_)),
       shape_(ReadShape(file_)),
       grid_(vocabulary_.size(), shape_.counting.block_size),
+      packed_(file_.WholeAttribute("format_version") > 1),
       starts_(file_.ReadArray<std::uint64_t>(kStarts)) {
   if (vocabulary_.size() == 0) FailDamaged("words");
-  if (starts_.size() != BlockNumbers(grid_, shape_.layers()).size() + 1 ||
+  if (starts_.size() != BlockNumbers(grid_, packed_ ? 1 : shape_.layers()).size() + 1 ||
       !std::ranges::is_sorted(starts_)) {
     FailDamaged(kStarts);
   }
-  for (const char* name : {kRows, kColumns, kValues}) {
+  for (const char* name : packed_ ? std::vector{kPacked} : std::vector{kRows, kColumns, kValues}) {
     if (file_.Shape(name) != std::vector{starts_.back()}) FailDamaged(name);
   }
 }
@@ -118,47 +113,107 @@ void CountsFile::CheckServes(const Layering& layering) const {
   }
 }
 
-std::vector<Count> CountsFile::ReadStored(BlockName name) const {
-  const std::size_t number = BlockNumbers(grid_, shape_.layers()).Of(name);
-  const std::size_t size = starts_[number + 1] - starts_[number];
-  std::vector<std::uint16_t> rows(size);
-  std::vector<std::uint16_t> columns(size);
-  std::vector<std::uint64_t> values(size);
+CountsFile::PackedBlocks CountsFile::ReadPacked(std::size_t row, Interval columns) const {
+  if (!packed_) return PackVersion1(row, columns);
+  const auto starts =
+      std::span(starts_).subspan(row * grid_.blocks() + columns.begin, columns.size() + 1);
+  std::vector<std::uint8_t> bytes(starts.back() - starts[0]);
   {
     const std::lock_guard lock(mutex_);
-    file_.ReadSlice<std::uint16_t>(kRows, starts_[number], rows);
-    file_.ReadSlice<std::uint16_t>(kColumns, starts_[number], columns);
-    file_.ReadSlice<std::uint64_t>(kValues, starts_[number], values);
+    file_.ReadSlice<std::uint8_t>(kPacked, starts[0], bytes);
   }
-  const std::size_t row_count = grid_.SizeOf(name.row);
-  const std::size_t column_count = grid_.SizeOf(name.column);
-  const std::uint64_t largest = ~std::uint64_t{0} / (shape_.window > 0 ? kCountUnit : 1);
-  std::vector<Count> counts(size);
-  for (std::size_t i = 0; i < size; ++i) {
-    if (rows[i] >= row_count || columns[i] >= column_count || values[i] == 0 ||
-        values[i] > largest) {
-      FailDamaged("cells");
-    }
-    counts[i] = {rows[i], columns[i], values[i]};
+  PackedBlocks blocks;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    blocks.emplace_back(reinterpret_cast<const char*>(bytes.data()) + (starts[i] - starts[0]),
+                        starts[i + 1] - starts[i]);
   }
-  return counts;
+  return blocks;
 }
 
-std::vector<Count> CountsFile::Read(const Layering& layering, BlockName name) const {
-  std::vector<std::vector<Count>> parts;
-  if (shape_.window == 0) parts.push_back(ReadStored(name));
-  for (std::size_t d = 0; shape_.window > 0 && d < layering.window(); ++d) {
-    const auto [layer, weight] = layering.by_distance[d];
-    if (layer != name.layer) continue;
-    for (Count& count : parts.emplace_back(ReadStored({name.row, name.column, d}))) {
-      count.value *= weight;
+CountsFile::PackedBlocks CountsFile::PackVersion1(std::size_t row, Interval columns) const {
+  PackedBlocks blocks(columns.size());
+  CountSummer summer(grid_.widest());
+  for (std::size_t layer = 0; layer < shape_.layers(); ++layer) {
+    const std::size_t number = BlockNumbers(grid_, shape_.layers()).Of({row, columns.begin, layer});
+    const auto starts = std::span(starts_).subspan(number, columns.size() + 1);
+    std::vector<std::uint16_t> row_places(starts.back() - starts[0]);
+    std::vector<std::uint16_t> column_places(row_places.size());
+    std::vector<std::uint64_t> values(row_places.size());
+    {
+      const std::lock_guard lock(mutex_);
+      file_.ReadSlice<std::uint16_t>(kRows, starts[0], row_places);
+      file_.ReadSlice<std::uint16_t>(kColumns, starts[0], column_places);
+      file_.ReadSlice<std::uint64_t>(kValues, starts[0], values);
     }
-    if (!layering.symmetric) continue;
-    for (Count& count : parts.emplace_back(ReadStored({name.column, name.row, d}))) {
-      count = {count.column, count.row, count.value * weight};
+    const std::size_t row_count = grid_.SizeOf(row);
+    for (std::size_t block = 0, i = 0; block < blocks.size(); ++block) {
+      const std::size_t column_count = grid_.SizeOf(columns.begin + block);
+      for (Count& count : summer.Extend(starts[block + 1] - starts[block])) {
+        count = {row_places[i], column_places[i], values[i]};
+        if (count.row >= row_count || count.column >= column_count || values[i++] == 0) {
+          FailDamaged("cells");
+        }
+      }
+      PackCounts(summer.Sum(), grid_, blocks[block]);
     }
   }
-  return SumCounts(std::vector<std::span<const Count>>(parts.begin(), parts.end()), grid_.widest());
+  return blocks;
+}
+
+void CountsFile::SumLayers(const Layering& layering, BlockName name, std::string_view block,
+                           std::string_view mirror, CountSummer& summer,
+                           const TakeCounts& take) const {
+  const auto add = [&](std::string_view& packed, bool mirrored, std::uint64_t weight) {
+    const auto counts =
+        UnpackCounts(packed, grid_, mirrored ? BlockName{name.column, name.row} : name, summer);
+    if (!counts) FailDamaged("cells");
+    const std::uint64_t largest = ~std::uint64_t{0} / weight;
+    for (Count& count : *counts) {
+      if (count.value > largest) FailDamaged("cells");
+      count = {mirrored ? count.column : count.row, mirrored ? count.row : count.column,
+               count.value * weight};
+    }
+  };
+  if (shape_.window == 0) {
+    add(block, false, 1);
+    return take(name, summer.Sum());
+  }
+  for (std::size_t d = 0; name.layer < layering.layers(); ++name.layer) {
+    for (; d < layering.window() && layering.by_distance[d].layer == name.layer; ++d) {
+      add(block, false, layering.by_distance[d].weight);
+      if (layering.symmetric) add(mirror, true, layering.by_distance[d].weight);
+    }
+    take(name, summer.Sum());
+  }
+}
+
+// A thread takes a square of blocks, so that both they and their mirrors come in a few large reads.
+void CountsFile::Read(const Layering& layering, Interval row_blocks, int threads,
+                      const TakeCounts& take) const {
+  constexpr double kSquareBytes = 1 << 20;
+  const double squares = 1 + static_cast<double>(starts_.back()) / kSquareBytes;
+  const auto side =
+      static_cast<std::size_t>(std::ceil(static_cast<double>(grid_.blocks()) / std::sqrt(squares)));
+  const std::size_t across = DivideRoundingUp(grid_.blocks(), side);
+  const bool mirrored = layering.symmetric && shape_.window > 0;
+  std::vector summers(threads, CountSummer(grid_.widest()));
+  const auto read_square = [&](std::size_t square, int thread) {
+    const std::size_t top = row_blocks.begin + square / across * side;
+    const std::size_t left = square % across * side;
+    const Interval rows = Overlap({top, top + side}, row_blocks);
+    const Interval columns = Overlap({left, left + side}, {0, grid_.blocks()});
+    std::vector mirrors(columns.size(), PackedBlocks(rows.size()));
+    for (std::size_t j = 0; mirrored && j < columns.size(); ++j) {
+      mirrors[j] = ReadPacked(left + j, rows);
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const PackedBlocks blocks = ReadPacked(top + i, columns);
+      for (std::size_t j = 0; j < columns.size(); ++j) {
+        SumLayers(layering, {top + i, left + j}, blocks[j], mirrors[j][i], summers[thread], take);
+      }
+    }
+  };
+  ParallelFor(threads, DivideRoundingUp(row_blocks.size(), side) * across, read_square);
 }
 
 }  // namespace wordshard

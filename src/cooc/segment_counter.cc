@@ -1,60 +1,147 @@
 #include "wordshard/cooc/segment_counter.h"
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace wordshard {
 
-SegmentCounter::SegmentCounter(std::vector<Token> tokens, const BlockGrid& grid,
-                               const Layering& layering)
+SegmentCounter::SegmentCounter(std::size_t size, const ReadTokens& read, const BlockGrid& grid,
+                               const Layering& layering, Limits limits)
     : grid_(grid),
       layering_(layering),
-      place_bits_(static_cast<int>(std::bit_width(grid.widest() - 1))),
-      columns_(std::move(tokens)) {
-  std::vector<Token> column_of(grid.words());
-  for (WordId word = 0; word < grid.words(); ++word) {
-    column_of[word] = static_cast<Token>(grid.BlockOf(word) << place_bits_ | grid.PlaceOf(word));
-  }
-  for (Token& token : columns_) token = column_of[WordOf(token)] | (token & kLineStart);
-
-  // A counting sort by column number, so that a row block's positions lie together.
-  const auto begin = static_cast<std::uint32_t>(layering.window());
-  const auto end = static_cast<std::uint32_t>(columns_.size() - layering.window());
-  word_starts_.resize((grid.blocks() << place_bits_) + 2);
-  for (std::uint32_t i = begin; i < end; ++i) ++word_starts_[WordOf(columns_[i]) + 2];
-  std::partial_sum(word_starts_.begin(), word_starts_.end(), word_starts_.begin());
-  positions_.resize(end - begin);
-  for (std::uint32_t i = begin; i < end; ++i)
-    positions_[word_starts_[WordOf(columns_[i]) + 1]++] = i;
+      limits_(limits),
+      columns_(size),
+      positions_(size - 2 * layering.window()),
+      row_starts_(grid.blocks() + 1),
+      pieces_of_row_(grid.blocks()),
+      threads_(limits.threads, {CountSummer(grid.widest()), {}, {}}) {
+  ReadColumns(read);
+  SortPositions();
 }
 
-void SegmentCounter::CountRow(std::size_t row_block, std::span<std::vector<Count>> blocks) const {
-  constexpr std::size_t kLookAhead = 16;
-  for (std::vector<Count>& block : blocks) block.clear();
-  SparseAccumulator sums(blocks.size() << place_bits_);
-  const std::size_t layer_size = grid_.blocks() << place_bits_;
-  const std::size_t window = layering_.window();
-  const std::span<const Layering::Term> terms = layering_.by_distance;
-  for (std::size_t place = 0; place < grid_.SizeOf(row_block); ++place) {
-    const std::size_t word = row_block << place_bits_ | place;
-    if (word_starts_[word] == word_starts_[word + 1]) continue;
-    for (std::size_t i = word_starts_[word]; i < word_starts_[word + 1]; ++i) {
-      const Token* const coming =
-          &columns_[positions_[std::min(i + kLookAhead, positions_.size() - 1)]];
-      __builtin_prefetch(coming - window);
-      __builtin_prefetch(coming + window);
-      const Token* const here = &columns_[positions_[i]];
-      for (std::size_t d = 0; d < window && !StartsLine(here[d + 1]); ++d) {
-        sums.Add(terms[d].layer * layer_size + here[d + 1], terms[d].weight);
-      }
-      if (!layering_.symmetric) continue;
-      for (std::size_t d = 0; d < window && !StartsLine(*(here - d)); ++d) {
-        sums.Add(terms[d].layer * layer_size + WordOf(*(here - d - 1)), terms[d].weight);
-      }
+// Returning this much memory takes a lone thread as long as counting takes many.
+SegmentCounter::~SegmentCounter() {
+  ParallelFor(limits_.threads, pieces_.size() + threads_.size(), [&](std::size_t i, int) {
+    if (i < threads_.size()) {
+      const Thread released = std::move(threads_[i]);
+    } else {
+      pieces_[i - threads_.size()] = {};
     }
-    sums.Drain([&](std::size_t index, std::uint64_t value) {
-      const auto column = static_cast<std::uint16_t>(index & ((1U << place_bits_) - 1));
-      blocks[index >> place_bits_].push_back({static_cast<std::uint16_t>(place), column, value});
+  });
+}
+
+void SegmentCounter::ReadColumns(const ReadTokens& read) {
+  const auto blocks = static_cast<Token>(grid_.blocks());
+  const int bits = grid_.place_bits();
+  ParallelBatches(limits_.threads, columns_.view().size(), 1 << 16, [&](Interval part, int) {
+    const std::span<Token> tokens = columns_.view().subspan(part.begin, part.size());
+    read(part.begin, tokens);
+    for (Token& token : tokens) {
+      token = WordOf(token) % blocks << bits | WordOf(token) / blocks | (token & kLineStart);
+    }
+  });
+}
+
+// A counting sort, in which each part of the segment has its own counts.
+void SegmentCounter::SortPositions() {
+  const std::span<const Token> columns = columns_.view().subspan(layering_.window());
+  const std::span<std::uint32_t> positions = positions_.view();
+  const std::size_t places = std::size_t{1} << grid_.place_bits();
+  const std::size_t words = grid_.blocks() * places;
+  const std::size_t parts =
+      std::clamp<std::size_t>(positions.size() / (2 * words), 1, limits_.threads);
+  LargeArray<std::uint32_t> table(parts * words);
+  const std::span<std::uint32_t> next = table.view();
+  const auto for_each_token = [&](const auto& visit) {
+    ParallelFor(limits_.threads, parts, [&](std::size_t part, int /*thread*/) {
+      const Interval share = EvenShare(positions.size(), part, parts);
+      for (std::size_t i = share.begin; i < share.end; ++i) {
+        visit(i, WordOf(columns[i]), next[part * words + WordOf(columns[i])]);
+      }
     });
+  };
+  for_each_token([](std::size_t /*i*/, WordId /*word*/, std::uint32_t& count) { ++count; });
+  ParallelFor(limits_.threads, grid_.blocks(), [&](std::size_t block, int /*thread*/) {
+    std::uint32_t total = 0;
+    for (std::size_t word = block * places; word < (block + 1) * places; ++word) {
+      for (std::size_t i = word; i < next.size(); i += words)
+        total += std::exchange(next[i], total);
+    }
+    row_starts_[block + 1] = total;
+  });
+  std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
+  const int bits = grid_.place_bits();
+  for_each_token([&](std::size_t i, WordId word, std::uint32_t& in_row) {
+    positions[row_starts_[word >> bits] + in_row++] = static_cast<std::uint32_t>(i);
+  });
+}
+
+void SegmentCounter::CountRows(std::span<const std::size_t> row_blocks) {
+  const std::size_t piece_tokens = DivideRoundingUp(limits_.piece_pairs, layering_.pairs());
+  std::size_t pieces = 0;
+  for (const std::size_t row : row_blocks) {
+    const std::size_t first = row_starts_[row];
+    const std::size_t tokens = row_starts_[row + 1] - first;
+    pieces_of_row_[row] = {pieces, pieces + DivideRoundingUp(tokens, piece_tokens)};
+    pieces_.resize(std::max<std::size_t>(pieces_.size(), pieces_of_row_[row].end));
+    for (std::size_t i = 0; i < pieces_of_row_[row].size(); ++i) {
+      const Interval share = EvenShare(tokens, i, pieces_of_row_[row].size());
+      pieces_[pieces++].positions = {first + share.begin, first + share.end};
+    }
+  }
+  ParallelFor(limits_.threads, pieces, [&](std::size_t i, int thread) {
+    auto& [summer, blocks, counts] = threads_[thread];
+    Piece& piece = pieces_[i];
+    blocks.resize(layering_.layers() * grid_.blocks());
+    DealPairs(piece.positions, blocks);
+    counts.clear();
+    piece.starts.assign(1, 0);
+    for (std::vector<WordPair>& pairs : blocks) {
+      const std::span<const Count> sums = summer.Sum(pairs);
+      counts.insert(counts.end(), sums.begin(), sums.end());
+      piece.starts.push_back(counts.size());
+      pairs.clear();
+    }
+    piece.counts = counts;
+  });
+}
+
+void SegmentCounter::DealPairs(Interval positions, std::span<std::vector<WordPair>> blocks) const {
+  constexpr std::size_t kLookAhead = 16;
+  const int bits = grid_.place_bits();
+  const Token place_mask = (Token{1} << bits) - 1;
+  const std::size_t layer_size = grid_.blocks();
+  const std::span<const Layering::Term> terms = layering_.by_distance;
+  const std::size_t behind = layering_.symmetric ? terms.size() : 0;
+  const Token* const columns = columns_.view().data() + terms.size();
+  const std::span<const std::uint32_t> order = positions_.view();
+  for (std::size_t i = positions.begin; i < positions.end; ++i) {
+    const Token* const coming = columns + order[std::min(i + kLookAhead, order.size() - 1)];
+    __builtin_prefetch(coming - behind);
+    __builtin_prefetch(coming);
+    __builtin_prefetch(coming + terms.size());
+    const Token* const here = columns + order[i];
+    const auto row = static_cast<std::uint16_t>(*here & place_mask);
+    const auto deal = [&](const Layering::Term& term, WordId column) {
+      blocks[term.layer * layer_size + (column >> bits)].push_back(
+          {row, static_cast<std::uint16_t>(column & place_mask),
+           static_cast<std::uint32_t>(term.weight)});
+    };
+    for (std::size_t d = 0; d < terms.size() && !StartsLine(here[d + 1]); ++d) {
+      deal(terms[d], here[d + 1]);
+    }
+    for (std::size_t d = 0; d < behind && !StartsLine(*(here - d)); ++d) {
+      deal(terms[d], WordOf(*(here - d - 1)));
+    }
+  }
+}
+
+void SegmentCounter::AddBlock(BlockName name, CountSummer& summer) const {
+  const std::size_t block = name.layer * grid_.blocks() + name.column;
+  const Interval pieces = pieces_of_row_[name.row];
+  for (const Piece& piece : std::span(pieces_).subspan(pieces.begin, pieces.size())) {
+    summer.Add(std::span(piece.counts).first(piece.starts[block + 1]).subspan(piece.starts[block]));
   }
 }
 

@@ -1,10 +1,12 @@
 #include "wordshard/dist/block_counting.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <optional>
 
 #include "wordshard/comm/objects.h"
+#include "wordshard/cooc/packed_counts.h"
 #include "wordshard/cooc/segment_counter.h"
 
 namespace wordshard {
@@ -21,10 +23,16 @@ class TokensWithContext {
     std::vector<Token> edges(2 * edge);
     corpus.tokens.Read(share.begin, std::span(edges).first(edge));
     corpus.tokens.Read(share.end - edge, std::span(edges).last(edge));
-    std::vector<std::string> all = world.Exchange(std::vector(world.size(), Serialize(edges)));
+    std::vector<std::string> messages(world.size());
     for (int rank = 0; rank < world.size(); ++rank) {
+      const Interval wanted = Widened(EvenShare(corpus.size, rank, world.size()));
+      if (Overlap(wanted, share).size() > 0) messages[rank] = Serialize(edges);
+    }
+    messages = world.Exchange(std::move(messages));
+    for (int rank = 0; rank < world.size(); ++rank) {
+      if (messages[rank].empty()) continue;
       const Interval theirs = EvenShare(corpus.size, rank, world.size());
-      const auto tokens = Deserialize<std::vector<Token>>(std::move(all[rank]));
+      const auto tokens = Deserialize<std::vector<Token>>(std::move(messages[rank]));
       const std::size_t half = tokens.size() / 2;
       for (std::size_t i = 0; i < half; ++i) {
         edges_[theirs.begin + i] = tokens[i];
@@ -33,49 +41,72 @@ class TokensWithContext {
     }
   }
 
-  [[nodiscard]] std::vector<Token> Around(Interval segment) const {
-    std::vector<Token> tokens(segment.size() + 2 * window_, kLineStart);
-    const auto at = [&](std::uint64_t position) { return position + window_ - segment.begin; };
-    const Interval wanted = {segment.begin - std::min<std::uint64_t>(window_, segment.begin),
-                             segment.end + window_};
+  // From a window's width before `position`.
+  void Read(std::uint64_t position, std::span<Token> tokens) const {
+    std::ranges::fill(tokens, kLineStart);
+    const auto at = [&](std::uint64_t other) { return other + window_ - position; };
+    const Interval wanted = {Back(position), Back(position + tokens.size())};
     const Interval held = Overlap(wanted, corpus_.share);
-    corpus_.tokens.Read(held.begin, std::span(tokens).subspan(at(held.begin), held.size()));
+    if (held.size() > 0) {
+      corpus_.tokens.Read(held.begin, tokens.subspan(at(held.begin), held.size()));
+    }
     for (auto edge = edges_.lower_bound(wanted.begin);
          edge != edges_.end() && edge->first < wanted.end; ++edge) {
       tokens[at(edge->first)] = edge->second;
     }
-    return tokens;
   }
 
  private:
+  [[nodiscard]] std::uint64_t Back(std::uint64_t position) const {
+    return position - std::min<std::uint64_t>(window_, position);
+  }
+  [[nodiscard]] Interval Widened(Interval part) const {
+    return {Back(part.begin), part.end + window_};
+  }
+
   const Corpus& corpus_;
   std::size_t window_;
   std::map<std::uint64_t, Token> edges_;
 };
 
 // Text is counted in segments that fit the working memory. A segment's row blocks are counted in
-// waves, each with a few for every owner.
+// waves, each with a few for every owner. All ranks find the same pace.
 struct Pace {
   Pace(const Job& job, const Corpus& corpus, const BlockGrid& grid, const Layering& layering) {
-    const std::size_t ranks = job.world().size();
-    rows_for_each_owner = DivideRoundingUp(job.total_threads(), ranks * ranks);
-    waves = DivideRoundingUp(DivideRoundingUp(grid.blocks(), ranks), rows_for_each_owner);
-    // Each pair may be a new cell, and a cell may be held twice, counted and received.
-    const double pairs = static_cast<double>(layering.window()) * (layering.symmetric ? 2 : 1);
-    const double bytes_per_token =
-        kIndexBytes + 2 * pairs * sizeof(Count) / static_cast<double>(waves);
-    const auto fitting =
-        static_cast<std::uint64_t>(static_cast<double>(job.working_bytes()) / bytes_per_token);
+    const std::uint64_t ranks = job.world().size();
+    const std::uint64_t threads = DivideRoundingUp(job.total_threads(), ranks);
+    const std::uint64_t share = DivideRoundingUp(corpus.size, ranks);
+    // The threads' own buffers get a quarter of the memory.
+    piece_pairs = std::clamp(job.working_bytes() / 4 / threads / SegmentCounter::kBytesPerPair,
+                             kShortestPiece, kLongestPiece);
+
+    // A wave has a few pieces to count, and a few blocks to sum, for each thread.
+    const std::uint64_t row_pieces = 1 + share * layering.pairs() / grid.blocks() / piece_pairs;
+    const std::uint64_t most_rows = DivideRoundingUp(grid.blocks(), ranks);
+    const std::uint64_t tasks = std::min<std::uint64_t>(row_pieces * ranks, grid.blocks());
+    waves = DivideRoundingUp(most_rows, DivideRoundingUp(kTasksPerThread * threads, tasks));
+    rows_for_each_owner = DivideRoundingUp(most_rows, waves);
+
+    // Each pair may be a new cell, which among ranks is also packed, sent and received.
+    cell_bytes = sizeof(Count) + (ranks > 1 ? 3 * kPackedCellBytes : 0);
+    const std::uint64_t bytes_per_token =
+        SegmentCounter::kBytesPerToken + DivideRoundingUp(layering.pairs() * cell_bytes, waves);
+    const std::uint64_t fitting = job.working_bytes() / 4 * 3 / bytes_per_token;
     // Each segment costs a pass over the vocabulary, so a shorter one would save nothing.
-    const std::uint64_t longest =
-        std::max<std::uint64_t>(std::min(fitting, kLongestSegment), grid.words());
-    segments = DivideRoundingUp(DivideRoundingUp(corpus.size, ranks), longest);
+    segments = DivideRoundingUp(
+        share, std::max<std::uint64_t>(std::min(fitting, kLongestSegment), grid.words()));
   }
 
-  static constexpr std::uint64_t kIndexBytes = 8;  // A token and its position.
-  static constexpr std::uint64_t kLongestSegment = std::uint64_t{1} << 26;
-  std::size_t rows_for_each_owner;
-  std::size_t waves;
+  static constexpr std::uint64_t kShortestPiece = 1 << 10;
+  static constexpr std::uint64_t kLongestPiece = 1 << 19;
+  static constexpr std::uint64_t kTasksPerThread = 4;
+  static constexpr std::uint64_t kLongestSegment = std::uint64_t{1}
+                                                   << 31;  // Positions have 32 bits.
+  static constexpr std::uint64_t kPackedCellBytes = 7;     // With a weight.
+  std::uint64_t piece_pairs;
+  std::uint64_t waves;
+  std::uint64_t rows_for_each_owner;
+  std::uint64_t cell_bytes;
   std::uint64_t segments;
 };
 
@@ -86,108 +117,160 @@ class Counter {
         world_(job.world()),
         corpus_(corpus),
         request_(request),
-        numbers_(request.grid, request.layering.layers()),
-        pace_(job, corpus, request.grid, request.layering),
-        owned_(OwnedRows(request.grid, world_.rank(), world_.size())),
-        earlier_(owned_.size() * numbers_.in_row()),
-        counted_(world_.size(), Blocks(pace_.rows_for_each_owner * numbers_.in_row())),
-        received_(counted_) {}
+        grid_(request.grid),
+        pace_(job, corpus, grid_, request.layering),
+        owned_(OwnedRows(grid_, world_.rank(), world_.size())),
+        earlier_(owned_.size() * grid_.blocks()),
+        summers_(job.threads(), CountSummer(grid_.widest())) {}
 
   void Run() {
-    const TokensWithContext tokens(world_, corpus_, request_.layering.window());
+    const std::size_t window = request_.layering.window();
+    const TokensWithContext tokens(world_, corpus_, window);
     for (std::uint64_t segment = 0; segment < pace_.segments; ++segment) {
       const Interval part = EvenShare(corpus_.share.size(), segment, pace_.segments);
-      const SegmentCounter counter(
-          tokens.Around({corpus_.share.begin + part.begin, corpus_.share.begin + part.end}),
-          request_.grid, request_.layering);
+      const auto read = [&](std::size_t first, std::span<Token> some) {
+        tokens.Read(corpus_.share.begin + part.begin + first, some);
+      };
+      SegmentCounter counter(part.size() + 2 * window, read, grid_, request_.layering,
+                             {job_.threads(), pace_.piece_pairs});
       for (std::size_t wave = 0; wave < pace_.waves; ++wave) {
-        CountWave(counter, wave);
-        SendToOwners();
+        const std::vector<PackedBlocks> received = CountWave(counter, wave);
         const Interval rows = RowsOf(world_.rank(), wave);
-        ParallelFor(job_.threads(), rows.size() * numbers_.in_row(), [&](std::size_t i, int) {
-          Gather(i, rows.begin * numbers_.in_row() + i, segment + 1 == pace_.segments);
+        ParallelFor(job_.threads(), rows.size() * grid_.blocks(), [&](std::size_t i, int thread) {
+          std::vector<std::string_view> parts;
+          for (const PackedBlocks& blocks : received) {
+            if (!blocks[i].empty()) parts.emplace_back(blocks[i]);
+          }
+          Gather({rows.begin + i / grid_.blocks(), i % grid_.blocks()}, counter, std::move(parts),
+                 summers_[thread], segment + 1 == pace_.segments);
         });
       }
     }
   }
 
  private:
-  using Blocks = std::vector<std::vector<Count>>;
+  // By row and column, each with all its layers. A block without cells has no bytes.
+  using PackedBlocks = std::vector<std::string>;
 
   [[nodiscard]] Interval RowsOf(int owner, std::size_t wave) const {
-    const Interval owned = OwnedRows(request_.grid, owner, world_.size());
+    const Interval owned = OwnedRows(grid_, owner, world_.size());
     const std::uint64_t first = owned.begin + wave * pace_.rows_for_each_owner;
     return Overlap(Overlap({first, first + pace_.rows_for_each_owner}, owned), request_.row_blocks);
   }
 
-  void CountWave(const SegmentCounter& counter, std::size_t wave) {
-    const std::size_t each = pace_.rows_for_each_owner;
-    ParallelFor(job_.threads(), world_.size() * each, [&](std::size_t task, int /*thread*/) {
-      const auto owner = static_cast<int>(task / each);
-      const Interval rows = RowsOf(owner, wave);
-      const auto blocks =
-          std::span(counted_[owner]).subspan(task % each * numbers_.in_row(), numbers_.in_row());
-      for (std::vector<Count>& block : blocks) block.clear();
-      if (task % each < rows.size()) counter.CountRow(rows.begin + task % each, blocks);
+  // Collective. Returns what other ranks have counted of this one's rows.
+  std::vector<PackedBlocks> CountWave(SegmentCounter& counter, std::size_t wave) {
+    std::vector<std::size_t> rows;
+    std::vector<PackedBlocks> outgoing(world_.size());
+    for (int owner = 0; owner < world_.size(); ++owner) {
+      const Interval theirs = RowsOf(owner, wave);
+      for (std::size_t row = theirs.begin; row < theirs.end; ++row) rows.push_back(row);
+      if (owner != world_.rank()) outgoing[owner].resize(theirs.size() * grid_.blocks());
+    }
+    counter.CountRows(rows);
+    if (world_.size() == 1) return {};
+
+    ParallelFor(job_.threads(), rows.size() * grid_.blocks(), [&](std::size_t i, int thread) {
+      const BlockName name = {rows[i / grid_.blocks()], i % grid_.blocks()};
+      const int owner = OwnerOf(grid_, name.row, world_.size());
+      if (owner == world_.rank()) return;
+      outgoing[owner][(name.row - RowsOf(owner, wave).begin) * grid_.blocks() + name.column] =
+          PackSum(name, counter, {}, summers_[thread]);
     });
+    std::vector<std::string> messages(world_.size());
+    ParallelFor(job_.threads(), messages.size(), [&](std::size_t owner, int /*thread*/) {
+      const PackedBlocks blocks = std::move(outgoing[owner]);
+      if (!std::ranges::all_of(blocks, &std::string::empty)) messages[owner] = Serialize(blocks);
+    });
+    messages = world_.Exchange(std::move(messages));
+    std::erase(messages, "");
+    std::vector<PackedBlocks> received(messages.size());
+    ParallelFor(job_.threads(), messages.size(), [&](std::size_t i, int /*thread*/) {
+      received[i] = Deserialize<PackedBlocks>(std::move(messages[i]));
+    });
+    return received;
   }
 
-  void SendToOwners() {
-    std::vector<std::string> sizes;
-    for (const Blocks& blocks : counted_) {
-      std::vector<std::uint64_t> of_blocks(blocks.size());
-      std::ranges::transform(blocks, of_blocks.begin(), &std::vector<Count>::size);
-      sizes.push_back(Serialize(of_blocks));
-    }
-    sizes = world_.Exchange(std::move(sizes));
-    Pending transfers;
-    for (int peer = 0; peer < world_.size(); ++peer) {
-      if (peer == world_.rank()) continue;
-      const auto coming = Deserialize<std::vector<std::uint64_t>>(std::move(sizes[peer]));
-      for (std::size_t i = 0; i < coming.size(); ++i) {
-        received_[peer][i].resize(coming[i]);
-        transfers.Add(world_.Receive(std::as_writable_bytes(std::span(received_[peer][i])), peer));
-        transfers.Add(world_.Send(std::as_bytes(std::span(counted_[peer][i])), peer));
+  // Passes each layer's sum of this rank's new counts and the packed parts.
+  void Sum(BlockName name, const SegmentCounter& counter, std::vector<std::string_view> parts,
+           CountSummer& summer, const TakeCounts& take) const {
+    for (; name.layer < request_.layering.layers(); ++name.layer) {
+      counter.AddBlock(name, summer);
+      for (std::string_view& part : parts) {
+        if (!UnpackCounts(part, grid_, name, summer)) {
+          throw Error("counts were damaged in scratch space or between ranks.");
+        }
       }
+      take(name, summer.Sum());
     }
-    transfers.Wait();
+  }
+
+  [[nodiscard]] std::string PackSum(BlockName name, const SegmentCounter& counter,
+                                    std::vector<std::string_view> parts,
+                                    CountSummer& summer) const {
+    std::string packed;
+    std::size_t cells = 0;
+    Sum(name, counter, std::move(parts), summer, [&](BlockName, std::span<const Count> counts) {
+      PackCounts(counts, grid_, packed);
+      cells += counts.size();
+    });
+    if (cells == 0) packed.clear();
+    return packed;
   }
 
   // Adds up all ranks' counts of one block, and stores the sum or, at the end, hands it over.
-  void Gather(std::size_t place_in_wave, std::size_t number, bool finish) {
-    std::vector<std::span<const Count>> parts;
-    for (int rank = 0; rank < world_.size(); ++rank) {
-      const auto& part = (rank == world_.rank() ? counted_ : received_)[rank][place_in_wave];
-      if (!part.empty()) parts.emplace_back(part);
-    }
+  void Gather(BlockName name, const SegmentCounter& counter, std::vector<std::string_view> parts,
+              CountSummer& summer, bool finish) {
     // Stored sums are joined once the later ones outgrow the first. That bounds both their total
     // size and the work of joining.
-    std::vector<SpillStore::Blob>& earlier = earlier_[number - owned_.begin * numbers_.in_row()];
+    std::vector<SpillStore::Blob>& earlier =
+        earlier_[(name.row - owned_.begin) * grid_.blocks() + name.column];
     std::size_t stored_bytes = 0;
     for (const SpillStore::Blob& blob : earlier) stored_bytes += blob.size();
     std::vector<SpillStore::Blob> joined;
     if (finish || (!earlier.empty() && stored_bytes > 2 * earlier[0].size())) joined.swap(earlier);
-    Blocks buffers(joined.size());
-    for (std::size_t i = 0; i < joined.size(); ++i) parts.push_back(joined[i].View(buffers[i]));
-
-    std::vector<Count> sum;
-    if (parts.size() > 1) sum = SumCounts(parts, request_.grid.widest());
-    const std::span<const Count> counts = parts.size() == 1 ? parts[0] : sum;
-    if (finish) return request_.take(numbers_.NameOf(number), counts);
-    if (!counts.empty()) earlier.push_back(job_.store().Put(std::as_bytes(counts)));
+    std::vector<std::vector<char>> buffers(joined.size());
+    for (std::size_t i = 0; i < joined.size(); ++i) {
+      parts.emplace_back(joined[i].View(buffers[i]).data(), joined[i].size());
+    }
+    if (finish) return Sum(name, counter, std::move(parts), summer, request_.take);
+    const std::string packed = PackSum(name, counter, std::move(parts), summer);
+    if (!packed.empty()) earlier.push_back(job_.store().Put(std::as_bytes(std::span(packed))));
   }
 
   Job& job_;
   const Communicator& world_;
   const Corpus& corpus_;
   const BlockRequest& request_;
-  BlockNumbers numbers_;
+  const BlockGrid& grid_;
   Pace pace_;
   Interval owned_;
   std::vector<std::vector<SpillStore::Blob>> earlier_;  // By owned block: sums of past segments.
-  std::vector<Blocks> counted_;                         // By owner.
-  std::vector<Blocks> received_;                        // By sender.
+  std::vector<CountSummer> summers_;                    // By thread.
 };
+
+// Collective. Each owner's blocks go to the writer, on the last rank, a megabyte or more at a time.
+void AppendBlocks(const Communicator& world, const BlockGrid& grid,
+                  std::span<const std::uint64_t> sizes, std::span<const SpillStore::Blob> owned,
+                  CountsWriter* writer) {
+  constexpr std::size_t kBatchBytes = 1 << 20;
+  std::string batch;
+  for (int owner = 0; owner < world.size(); ++owner) {
+    if (owner != world.rank() && writer == nullptr) continue;
+    const Interval rows = OwnedRows(grid, owner, world.size());
+    const auto theirs = sizes.subspan(rows.begin * grid.blocks(), rows.size() * grid.blocks());
+    for (std::size_t i = 0; i < theirs.size();) {
+      for (batch.clear(); i < theirs.size() && batch.size() < kBatchBytes; ++i) {
+        batch.resize(batch.size() + theirs[i]);
+        if (owner != world.rank()) continue;
+        owned[i].Read(0, std::as_writable_bytes(std::span(batch).last(theirs[i])));
+      }
+      const auto bytes = std::as_writable_bytes(std::span(batch));
+      if (owner != world.rank()) world.Receive(bytes, owner).Wait();
+      writer != nullptr ? writer->Append(batch) : world.Send(bytes, world.last()).Wait();
+    }
+  }
+}
 
 }  // namespace
 
@@ -200,27 +283,28 @@ void CountBlocks(Job& job, const Corpus& corpus, const BlockRequest& request) {
 }
 
 void ReadBlocks(Job& job, const CountsFile& file, const BlockRequest& request) {
-  const BlockNumbers numbers(request.grid, request.layering.layers());
   const Interval rows =
       Overlap(OwnedRows(request.grid, job.world().rank(), job.world().size()), request.row_blocks);
-  job.world().Together([&] {
-    ParallelFor(job.threads(), rows.size() * numbers.in_row(), [&](std::size_t i, int /*thread*/) {
-      const BlockName name = numbers.NameOf(rows.begin * numbers.in_row() + i);
-      request.take(name, file.Read(request.layering, name));
-    });
-  });
+  job.world().Together([&] { file.Read(request.layering, rows, job.threads(), request.take); });
 }
 
 CountingNeeds NeedsOfCounting(const Job& job, const Corpus& corpus, const BlockGrid& grid,
                               const Layering& layering, std::uint64_t cells) {
   const Pace pace(job, corpus, grid, layering);
-  const std::uint64_t ranks = job.world().size();
   const std::uint64_t tokens = corpus.share.size() / pace.segments;
-  const std::uint64_t segment_bytes = std::min(cells, tokens * layering.window()) * sizeof(Count);
+  const std::uint64_t pairs = tokens * layering.pairs();
+  const std::uint64_t segment_cells = std::min(cells, pairs);
+  const std::uint64_t piece_pairs = std::min(pace.piece_pairs * job.threads(), pairs / pace.waves);
+  // A thread sums a block in two buffers, and then arranges it in two more.
+  const std::uint64_t blocks = BlockNumbers(grid, layering.layers()).size();
+  const std::uint64_t summed_cells =
+      cells / blocks * std::min<std::uint64_t>(job.threads(), blocks);
   // Stored sums grow to about twice the finished counts before they are joined.
-  return {
-      tokens * Pace::kIndexBytes + segment_bytes / pace.waves * std::min<std::uint64_t>(ranks, 2),
-      std::min(segment_bytes * (pace.segments - 1), 2 * cells * sizeof(Count) / ranks)};
+  const std::uint64_t stored_cells =
+      std::min(segment_cells * (pace.segments - 1), 2 * cells / job.world().size());
+  return {tokens * SegmentCounter::kBytesPerToken + segment_cells * pace.cell_bytes / pace.waves +
+              piece_pairs * SegmentCounter::kBytesPerPair + summed_cells * 4 * sizeof(Count),
+          stored_cells * Pace::kPackedCellBytes};
 }
 
 void WriteCounts(Job& job, const Corpus& corpus, CountsShape shape, const Settings& origin,
@@ -228,34 +312,30 @@ void WriteCounts(Job& job, const Corpus& corpus, CountsShape shape, const Settin
   const Communicator& world = job.world();
   std::optional<BlockGrid> grid;
   world.Together([&] { grid.emplace(corpus.vocabulary.size(), shape.counting.block_size); });
-  const BlockNumbers numbers(*grid, shape.layers());
-  std::vector<SpillStore::Blob> blocks(numbers.size());
-  std::vector<std::uint64_t> sizes(numbers.size());
+  const std::size_t across = grid->blocks();
+  const Interval rows = OwnedRows(*grid, world.rank(), world.size());
+  std::vector<std::string> unfinished(rows.size() * across);
+  std::vector<SpillStore::Blob> blocks(unfinished.size());
+  std::vector<std::uint64_t> sizes(across * across);
+  std::atomic<std::uint64_t> counted = 0;
   const auto keep = [&](BlockName name, std::span<const Count> counts) {
-    blocks[numbers.Of(name)] = job.store().Put(std::as_bytes(counts));
-    sizes[numbers.Of(name)] = counts.size();
+    const std::size_t i = (name.row - rows.begin) * across + name.column;
+    PackCounts(counts, *grid, unfinished[i]);
+    counted += counts.size();
+    if (name.layer + 1 < shape.layers()) return;
+    const std::string packed = std::move(unfinished[i]);
+    blocks[i] = job.store().Put(std::as_bytes(std::span(packed)));
+    sizes[name.row * across + name.column] = packed.size();
   };
-  CountBlocks(job, corpus, {*grid, shape.Stored(), {0, grid->blocks()}, keep});
+  CountBlocks(job, corpus, {*grid, shape.Stored(), {0, across}, keep});
   world.StartAllreduce(std::span(sizes), Reduction::kSum).Wait();
+  const std::uint64_t cells = world.Allreduce(counted.load(), Reduction::kSum);
 
   std::optional<CountsWriter> writer;
   world.Together([&] {
-    if (world.is_last()) writer.emplace(path, corpus.vocabulary, shape, origin, sizes);
+    if (world.is_last()) writer.emplace(path, corpus.vocabulary, shape, origin, sizes, cells);
   });
-  std::vector<Count> buffer;
-  for (std::size_t number = 0; number < sizes.size(); ++number) {
-    const int owner = OwnerOf(*grid, numbers.NameOf(number).row, world.size());
-    const SpillStore::Blob block = std::move(blocks[number]);
-    if (owner == world.rank() && writer) {
-      writer->Append(block.View(buffer));
-    } else if (owner == world.rank()) {
-      world.Send(std::as_bytes(block.View(buffer)), world.last()).Wait();
-    } else if (writer) {
-      buffer.resize(sizes[number]);
-      world.Receive(std::as_writable_bytes(std::span(buffer)), owner).Wait();
-      writer->Append(buffer);
-    }
-  }
+  AppendBlocks(world, *grid, sizes, blocks, writer ? &*writer : nullptr);
   world.Together([&] {
     if (writer) writer->Commit();
   });

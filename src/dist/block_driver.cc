@@ -244,7 +244,7 @@ Footprint FootprintOf(Job& job, const BlockTraining& training, std::optional<Cou
   const CountingNeeds needs =
       NeedsOfCounting(job, *training.corpus, grid, counted, row_counts * grid.blocks());
   const std::uint64_t stored = training.corpus->share.size() * sizeof(Token) + needs.partial_bytes +
-                               (kept ? row_counts * rows_here * sizeof(Count) : cell_bytes);
+                               (kept ? row_counts * rows_here * kStoredCellBytes : cell_bytes);
   const std::uint64_t in_memory = std::min(stored, job.store_bytes());
   footprint.counting_bytes = in_memory + needs.working_bytes;
   footprint.scratch_bytes = std::max(footprint.scratch_bytes, stored - in_memory);

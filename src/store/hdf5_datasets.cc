@@ -17,6 +17,7 @@ hid_t TypeOf() {
   if (std::is_same_v<Number, float>) return H5T_NATIVE_FLOAT;
   if (std::is_same_v<Number, double>) return H5T_NATIVE_DOUBLE;
   if (std::is_same_v<Number, std::int64_t>) return H5T_NATIVE_INT64;
+  if (std::is_same_v<Number, std::uint8_t>) return H5T_NATIVE_UINT8;
   if (std::is_same_v<Number, std::uint16_t>) return H5T_NATIVE_UINT16;
   return std::is_same_v<Number, std::uint32_t> ? H5T_NATIVE_UINT32 : H5T_NATIVE_UINT64;
 }
@@ -170,6 +171,7 @@ void Hdf5File::ReadSlice(const std::string& name, std::uint64_t first,
   template void Hdf5File::ReadSlice(const std::string&, std::uint64_t, std::span<Number>) const;
 // NOLINTEND(bugprone-macro-parentheses)
 WORDSHARD_INSTANTIATE(std::int64_t)
+WORDSHARD_INSTANTIATE(std::uint8_t)
 WORDSHARD_INSTANTIATE(std::uint16_t)
 WORDSHARD_INSTANTIATE(std::uint32_t)
 WORDSHARD_INSTANTIATE(std::uint64_t)

@@ -16,7 +16,8 @@ namespace {
 using hdf5::Calls;
 using hdf5::Object;
 
-constexpr std::int64_t kFormatVersion = 1;
+// Each kind has its own, so that an older program refuses only what it cannot read.
+std::int64_t FormatVersionOf(const std::string& kind) { return kind == "counts" ? 2 : 1; }
 
 // Also initialises HDF5, so it must come before macros such as H5F_ACC_TRUNC, which call into it.
 Object AccessProperties(const Calls& check) {
@@ -83,8 +84,9 @@ Hdf5File Hdf5File::Create(const std::string& path, const std::string& kind) {
   const hid_t id =
       check(H5Fcreate(destination->temporary_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
   Hdf5File file(path, std::move(destination), id);
-  file.WriteAttributes(
-      {{"kind", kind}, {"format_version", kFormatVersion}, {"wordshard_version", Version()}});
+  file.WriteAttributes({{"kind", kind},
+                        {"format_version", FormatVersionOf(kind)},
+                        {"wordshard_version", Version()}});
   return file;
 }
 
@@ -93,9 +95,10 @@ Hdf5File Hdf5File::Open(const std::string& path) {
   const Object access = AccessProperties(check);
   Hdf5File file(path, nullptr, check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access)));
   const Setting version = file.ReadAttributes()["format_version"];
-  if (std::holds_alternative<std::int64_t>(version) && version > Setting(kFormatVersion)) {
+  const std::int64_t newest = FormatVersionOf(file.kind());
+  if (std::holds_alternative<std::int64_t>(version) && version > Setting(newest)) {
     throw check.Failure(fmt::format("it has format version {}, and this wordshard reads up to {}",
-                                    ToString(version), kFormatVersion));
+                                    ToString(version), newest));
   }
   return file;
 }

@@ -4,6 +4,8 @@
 #include <sstream>
 
 #include "support/files.h"
+#include "wordshard/base/random.h"
+#include "wordshard/cooc/packed_counts.h"
 #include "wordshard/cooc/segment_counter.h"
 
 namespace wordshard {
@@ -24,13 +26,17 @@ std::map<std::string, Row> CountText(const std::string& text, const Layering& la
   }
   tokens.resize(tokens.size() + layering.window(), kLineStart);
   const BlockGrid grid(words.size(), 7);
-  const SegmentCounter counter(tokens, grid, layering);
+  const auto read = [&](std::size_t first, std::span<Token> some) {
+    std::ranges::copy(std::span(tokens).subspan(first, some.size()), some.begin());
+  };
+  SegmentCounter counter(tokens.size(), read, grid, layering, {.threads = 2, .piece_pairs = 5});
   std::map<std::string, Row> matrix;
-  std::vector<std::vector<Count>> blocks(layering.layers() * grid.blocks());
+  CountSummer summer(grid.widest());
   for (std::size_t row = 0; row < grid.blocks(); ++row) {
-    counter.CountRow(row, blocks);
+    counter.CountRows(std::vector{row});
     for (std::size_t column = 0; column < grid.blocks(); ++column) {
-      for (const Count count : blocks[layer * grid.blocks() + column]) {
+      counter.AddBlock({row, column, layer}, summer);
+      for (const Count count : summer.Sum()) {
         matrix[std::string(words[grid.WordAt(row, count.row)])]
               [std::string(words[grid.WordAt(column, count.column)])] =
                   static_cast<double>(count.value) / kCountUnit;
@@ -93,17 +99,45 @@ TEST(Counting, KeepsDirectionsApartAndCountsAWordBesideItselfTwice) {
             (Row{{"a", 1}, {"b", 2}}));
 }
 
-TEST(SumCounts, SortsAddsAndRefusesToOverflow) {
+TEST(CountSummer, SortsAddsAndRefusesToOverflow) {
   const std::vector<Count> a = {{2, 1, 5}, {0, 4000, 1}};
-  const std::vector<Count> b = {{2, 1, 7}, {2, 0, 3}};
-  const std::vector<Count> huge = {{2, 1, ~0ULL}};
-  using Parts = std::vector<std::span<const Count>>;
-  EXPECT_THAT(SumCounts(Parts{a, b}, 4096),
-              testing::ElementsAre(Count{0, 4000, 1}, Count{2, 0, 3}, Count{2, 1, 12}));
-  EXPECT_THAT(ErrorFrom([&] {
-                (void)SumCounts(Parts{a, huge}, 4096);
-              }),
-              testing::HasSubstr("limit"));
+  CountSummer summer(4096);
+  summer.Add(a);
+  summer.Add(std::vector<Count>{{2, 1, 7}, {2, 0, 3}});
+  EXPECT_TRUE(
+      std::ranges::equal(summer.Sum(), std::vector<Count>{{0, 4000, 1}, {2, 0, 3}, {2, 1, 12}}));
+  summer.Add(a);
+  summer.Add(std::vector<Count>{{2, 1, ~0ULL}});
+  EXPECT_THAT(ErrorFrom([&] { (void)summer.Sum(); }), testing::HasSubstr("limit"));
+}
+
+TEST(PackedCounts, HaveTheDocumentedBytes) {
+  std::string packed;
+  PackCounts(std::vector<Count>{{0, 2, 1}, {1, 0, 300}}, BlockGrid(100, 100), packed);
+  EXPECT_EQ(packed, "\x02\x04\xFB\x01\xAC\x02");  // Rows have 128 places, so 125 are skipped.
+}
+
+TEST(PackedCounts, ComeBackAtEverySizeAndAreRefusedWhenCut) {
+  const BlockGrid grid(65'535, 65'536);
+  Rng rng({1});
+  for (int trial = 0; trial < 50; ++trial) {
+    std::vector<Count> counts;
+    for (std::uint64_t index = rng.Below(3); index >> 16 < grid.words() && counts.size() < 900;
+         index += 1 + (rng.Next() >> (63 - rng.Below(trial % 32 + 1)))) {
+      const Count count = {static_cast<std::uint16_t>(index >> 16),
+                           static_cast<std::uint16_t>(index),
+                           std::max<std::uint64_t>(1, rng.Next() >> rng.Below(64))};
+      if (count.column < grid.words()) counts.push_back(count);
+    }
+    std::string packed;
+    PackCounts(counts, grid, packed);
+    std::string_view whole = packed;
+    std::string_view cut = whole.substr(0, rng.Below(static_cast<std::uint32_t>(whole.size())));
+    CountSummer summer(grid.widest());
+    EXPECT_TRUE(UnpackCounts(whole, grid, {}, summer) && whole.empty());
+    EXPECT_TRUE(std::ranges::equal(summer.Sum(), counts)) << trial;
+    EXPECT_FALSE(UnpackCounts(cut, grid, {}, summer));
+  }
 }
 
 TEST(BlockGrid, KeepsEveryWord) {

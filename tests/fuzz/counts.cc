@@ -13,14 +13,12 @@ void ReadEveryBlock(const std::string& path) {
   const BlockGrid& grid = file.grid();
   const Layering layering =
       Layering::Summed(std::max(1, file.shape().window), Weighting::kHarmonic);
-  const BlockNumbers numbers(grid, 1);
-  for (std::size_t number = 0; number < numbers.size(); ++number) {
-    const BlockName name = numbers.NameOf(number);
-    for (const Count count : file.Read(layering, name)) {
+  file.Read(layering, {0, grid.blocks()}, 1, [&](BlockName name, std::span<const Count> counts) {
+    for (const Count count : counts) {
       if (count.row >= grid.SizeOf(name.row) || count.column >= grid.SizeOf(name.column))
         std::abort();
     }
-  }
+  });
   WriteTriples(file, path + ".txt");
 }
 
@@ -36,9 +34,10 @@ void WriteArbitraryCounts(std::string_view bytes, const std::string& path) {
   Vocabulary vocabulary;
   for (std::uint64_t i = next() % 8; i > 0; --i) vocabulary.Add(std::to_string(i), next());
   vocabulary.Write(file);
-  for (const char* name : {"window", "block_size"})
+  for (const char* name : {"window", "block_size", "format_version"})
     file.WriteAttributes({{name, static_cast<std::int64_t>(next())}});
-  for (const char* name : {"cells/starts", "cells/row", "cells/column", "cells/value"}) {
+  for (const char* name :
+       {"cells/starts", "cells/packed", "cells/row", "cells/column", "cells/value"}) {
     std::vector<std::uint64_t> values(next() % 32);
     for (std::uint64_t& value : values) value = next();
     file.WriteArray(name, values);

@@ -95,7 +95,7 @@ def test_counts_that_do_not_serve_are_refused_by_name(counts, tmp_path, output):
     assert "cut.h5': the file is cut short" in refusal(*training("glove", cut, output), ranks=2)
     cut.write_bytes(counts.read_bytes())
     with h5py.File(cut, "r+") as file:
-        file["cells/column"][-1] = 5000
+        file["cells/packed"][1:4] = [255, 255, 1]
     assert "cut.h5: /cells is damaged" in refusal(*training("glove", cut, output), ranks=2)
 
 

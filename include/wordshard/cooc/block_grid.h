@@ -1,6 +1,7 @@
 // How words are dealt into the blocks of the co-occurrence matrix.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,6 +24,7 @@ class BlockGrid {
     return DivideRoundingUp(words_ - block, blocks_);
   }
   [[nodiscard]] std::size_t widest() const { return SizeOf(0); }
+  [[nodiscard]] int place_bits() const { return static_cast<int>(std::bit_width(widest() - 1)); }
 
   [[nodiscard]] std::size_t BlockOf(WordId word) const { return word % blocks_; }
   [[nodiscard]] std::uint16_t PlaceOf(WordId word) const {

@@ -1,13 +1,12 @@
 // The non-zero cells of a block, as exact integers.
 #pragma once
 
-#include <bit>
 #include <cstdint>
+#include <functional>
 #include <span>
-#include <utility>
 #include <vector>
 
-#include "wordshard/base/parallel.h"
+#include "wordshard/cooc/block_grid.h"
 
 namespace wordshard {
 
@@ -20,38 +19,42 @@ struct Count {
 };
 #pragma pack(pop)
 
-// The parts' cells by row and then column, with repeats added together. Throws on overflow.
-[[nodiscard]] std::vector<Count> SumCounts(std::span<const std::span<const Count>> parts,
-                                           std::size_t block_size);
+// One occurrence of two words in a window.
+struct WordPair {
+  std::uint16_t row = 0;
+  std::uint16_t column = 0;
+  std::uint32_t value = 0;
+};
 
-// A dense row of sums that can list the few in use without a sort or a full scan.
-class SparseAccumulator {
+// Gets a block's counts, sorted by row and column. They last only for the call.
+using TakeCounts = std::function<void(BlockName, std::span<const Count>)>;
+
+// Sorts a block's cells by row and then column, and adds repeats together. It throws on overflow.
+// Use one for each thread, which then keeps its buffers from block to block.
+class alignas(64) CountSummer {
  public:
-  explicit SparseAccumulator(std::size_t size)
-      : sums_(size), used_(DivideRoundingUp(size, 64)), used_words_(DivideRoundingUp(size, 4096)) {}
+  explicit CountSummer(std::size_t block_size);
 
-  // Returns the new sum.
-  std::uint64_t Add(std::size_t index, std::uint64_t value) {
-    used_[index / 64] |= std::uint64_t{1} << index % 64;
-    used_words_[index / 4096] |= std::uint64_t{1} << index / 64 % 64;
-    return sums_[index] += value;
-  }
-
-  // Calls take(index, sum) in order, and leaves all zero.
-  template <class Take>
-  void Drain(const Take& take) {
-    for (std::size_t group = 0; group < used_words_.size(); ++group) {
-      for (auto words = std::exchange(used_words_[group], 0); words != 0; words &= words - 1) {
-        const std::size_t word = 64 * group + std::countr_zero(words);
-        for (auto bits = std::exchange(used_[word], 0); bits != 0; bits &= bits - 1) {
-          const std::size_t index = 64 * word + std::countr_zero(bits);
-          take(index, std::exchange(sums_[index], 0));
-        }
-      }
-    }
-  }
+  void Add(std::span<const Count> counts);
+  // Room for the caller to fill with that many more.
+  [[nodiscard]] std::span<Count> Extend(std::size_t count);
+  // Of all that was added since the last sum. It lasts until the next call.
+  [[nodiscard]] std::span<const Count> Sum();
+  // The same for pairs that come sorted by row, with nothing else added.
+  [[nodiscard]] std::span<const Count> Sum(std::span<const WordPair> pairs);
 
  private:
+  void SortByRow(std::size_t size);
+  // The sums go to the front of `cells_`, where the entries may be too.
+  template <class Entry>
+  std::span<const Count> SumRows(std::span<const Entry> entries);
+  Count* DrainRow(std::uint16_t row, Count* out);
+
+  std::vector<Count> cells_;
+  std::size_t added_ = 0;
+  std::vector<Count> spare_;
+  std::vector<std::size_t> row_starts_;
+  // One dense row, which can list the few sums in use without a sort or a full scan.
   std::vector<std::uint64_t> sums_;
   std::vector<std::uint64_t> used_;        // A bit for each sum.
   std::vector<std::uint64_t> used_words_;  // A bit for each element of `used_`.

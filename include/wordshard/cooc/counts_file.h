@@ -4,6 +4,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "wordshard/cooc/block_grid.h"
@@ -28,12 +29,12 @@ struct CountsShape {
 
 class CountsWriter {
  public:
-  // `sizes` has each block's number of cells, in BlockNumbers' order. `origin` says how the text
-  // was read.
+  // `sizes` has the bytes of each block, by row and then column: its layers, packed in turn.
+  // `origin` says how the text was read.
   CountsWriter(const std::string& path, const Vocabulary& vocabulary, CountsShape shape,
-               const Settings& origin, std::span<const std::uint64_t> sizes);
-  // Takes the blocks in that order.
-  void Append(std::span<const Count> block);
+               const Settings& origin, std::span<const std::uint64_t> sizes, std::uint64_t cells);
+  // Takes those bytes in that order.
+  void Append(std::string_view packed);
   void Commit() { file_.Commit(); }
 
  private:
@@ -52,17 +53,25 @@ class CountsFile {
 
   // Throws unless the file can give these layers.
   void CheckServes(const Layering& layering) const;
-  // Sorted by row and column. Safe from several threads.
-  [[nodiscard]] std::vector<Count> Read(const Layering& layering, BlockName name) const;
+  // Passes every layer of the blocks in these rows, from any of the threads.
+  void Read(const Layering& layering, Interval row_blocks, int threads,
+            const TakeCounts& take) const;
 
  private:
-  [[nodiscard]] std::vector<Count> ReadStored(BlockName name) const;
+  using PackedBlocks = std::vector<std::string>;
+  // Neighbouring blocks of one row.
+  [[nodiscard]] PackedBlocks ReadPacked(std::size_t row, Interval columns) const;
+  [[nodiscard]] PackedBlocks PackVersion1(std::size_t row, Interval columns) const;
+  // `mirror` is the block across the diagonal, if the layers need it.
+  void SumLayers(const Layering& layering, BlockName name, std::string_view block,
+                 std::string_view mirror, CountSummer& summer, const TakeCounts& take) const;
   [[noreturn]] void FailDamaged(const std::string& part) const;
 
   Hdf5File file_;
   Vocabulary vocabulary_;
   CountsShape shape_;
   BlockGrid grid_;
+  bool packed_;  // As all are since format version 2.
   std::vector<std::uint64_t> starts_;
   mutable std::mutex mutex_;
 };

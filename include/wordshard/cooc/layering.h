@@ -44,6 +44,8 @@ struct Layering {
 
   [[nodiscard]] std::size_t window() const { return by_distance.size(); }
   [[nodiscard]] std::size_t layers() const { return by_distance.back().layer + 1; }
+  // That one token is the row of.
+  [[nodiscard]] std::size_t pairs() const { return window() * (symmetric ? 2 : 1); }
 };
 
 }  // namespace wordshard

@@ -1,9 +1,11 @@
-// Counts the pairs in a stretch of text, one row of the matrix at a time.
+// Counts the pairs in a stretch of text, a few row blocks at a time, on all threads.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
+#include "wordshard/base/large_array.h"
 #include "wordshard/cooc/block_grid.h"
 #include "wordshard/cooc/counts.h"
 #include "wordshard/cooc/layering.h"
@@ -11,23 +13,58 @@
 
 namespace wordshard {
 
+// Tokens are sorted by word, and a thread takes a piece of that order. It deals the piece's pairs
+// into their blocks and sums each, so its memory does not grow with the vocabulary, and even one
+// frequent word is shared among threads.
 class SegmentCounter {
  public:
-  // `tokens` is the segment with a window's width of context on each side; where the corpus ends,
-  // that is tokens which start lines. Only the segment's own tokens count as rows.
-  SegmentCounter(std::vector<Token> tokens, const BlockGrid& grid, const Layering& layering);
+  static constexpr std::size_t kBytesPerToken = 10;  // Itself, its position, and sorting.
+  // What a thread holds for each pair in its piece, with its buffers' slack.
+  static constexpr std::size_t kBytesPerPair = 2 * sizeof(WordPair) + 2 * sizeof(Count);
 
-  // Replaces the counts of each block in the row, in BlockNumbers' order. Each comes out sorted by
-  // row and column. Safe from several threads.
-  void CountRow(std::size_t row_block, std::span<std::vector<Count>> blocks) const;
+  // Fills `tokens` from position `first`, from any thread. The segment has a window's width of
+  // context on each side; where the corpus ends, that is tokens which start lines.
+  using ReadTokens = std::function<void(std::size_t first, std::span<Token> tokens)>;
+  struct Limits {
+    int threads = 1;
+    std::size_t piece_pairs = 0;
+  };
+
+  // `size` includes the context, whose tokens count only as columns.
+  SegmentCounter(std::size_t size, const ReadTokens& read, const BlockGrid& grid,
+                 const Layering& layering, Limits limits);
+  ~SegmentCounter();
+
+  // Forgets the row blocks that it counted before.
+  void CountRows(std::span<const std::size_t> row_blocks);
+  // Adds a block of one of those rows. Safe from several threads.
+  void AddBlock(BlockName name, CountSummer& summer) const;
 
  private:
+  struct Piece {
+    Interval positions;
+    std::vector<Count> counts;
+    std::vector<std::size_t> starts;  // Of each block in the row, in BlockNumbers' order.
+  };
+  struct Thread {
+    CountSummer summer;
+    std::vector<std::vector<WordPair>> pairs;  // By block.
+    std::vector<Count> counts;
+  };
+
+  void ReadColumns(const ReadTokens& read);
+  void SortPositions();
+  void DealPairs(Interval positions, std::span<std::vector<WordPair>> blocks) const;
+
   const BlockGrid& grid_;
   const Layering& layering_;
-  int place_bits_;
-  std::vector<Token> columns_;  // The tokens, with each word as its block and then its place.
-  std::vector<std::uint32_t> word_starts_;
-  std::vector<std::uint32_t> positions_;  // Grouped by word.
+  Limits limits_;
+  LargeArray<Token> columns_;  // The tokens, with each word as its block and then its place.
+  LargeArray<std::uint32_t> positions_;    // In the order of those numbers.
+  std::vector<std::uint32_t> row_starts_;  // Of each row block's positions.
+  std::vector<Interval> pieces_of_row_;
+  std::vector<Piece> pieces_;
+  std::vector<Thread> threads_;
 };
 
 }  // namespace wordshard

@@ -17,14 +17,12 @@ namespace wordshard {
 }
 [[nodiscard]] int OwnerOf(const BlockGrid& grid, std::size_t row_block, int ranks);
 
-// Called once for each block, empty ones too, on its owner and from any thread. The counts are
-// sorted by row and column.
-using TakeCounts = std::function<void(BlockName, std::span<const Count>)>;
-
 struct BlockRequest {
   const BlockGrid& grid;
   const Layering& layering;
   Interval row_blocks;  // Which of them are wanted.
+  // Called once for each block, empty ones too, on its owner and from any thread. Counting passes
+  // the layers of a block in turn, on one thread.
   TakeCounts take;
 };
 
@@ -40,6 +38,9 @@ struct CountingNeeds {
 [[nodiscard]] CountingNeeds NeedsOfCounting(const Job& job, const Corpus& corpus,
                                             const BlockGrid& grid, const Layering& layering,
                                             std::uint64_t cells);
+
+// What WriteCounts keeps in the store for each cell, at most.
+inline constexpr std::uint64_t kStoredCellBytes = 3;
 
 // Collective. The last rank writes the file.
 void WriteCounts(Job& job, const Corpus& corpus, CountsShape shape, const Settings& origin,
