@@ -68,7 +68,8 @@ bool RowsAreBinary(ByteReader& reader, Header header) {
     SplitFields(line, fields);
     if (fields.empty()) continue;
     if (NumbersAtEnd(fields) < header.dim) break;
-    if ((numbers += header.dim) >= kTellingNumbers) return false;
+    numbers += header.dim;
+    if (numbers >= kTellingNumbers) return false;
   }
   if (ahead.size() == 1 << 16) ahead = ahead.substr(0, ahead.rfind(' '));
   return !IsText(ahead);

@@ -16,7 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
     std::string text;
     for (ByteSource source(folder.Write("in.gz", {bytes, size})); source.NextMember();) {
       decoder.Decode(source.member(), [&](std::string_view piece) {
-        if ((text += piece).size() > kLongestText) throw Error("enough");
+        text += piece;
+        if (text.size() > kLongestText) throw Error("enough");
       });
     }
     if (!IsValidUtf8(text)) std::abort();
