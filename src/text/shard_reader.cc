@@ -13,6 +13,7 @@ constexpr std::size_t kChunkTokens = 1 << 16;
 constexpr std::size_t kLongestCachedPiece = 64;
 constexpr std::size_t kMostCachedPieces = 1 << 20;
 constexpr std::size_t kLongestPiece = 1 << 20;
+constexpr std::uint32_t kListed = 1U << 31;  // No word id has this bit. Alone, it ends a list.
 
 std::size_t CharacterStart(std::string_view text, std::size_t offset) {
   while (IsUtf8Continuation(text[offset])) --offset;
@@ -86,15 +87,26 @@ void ShardReader::TakePiece(std::string_view piece) {
   if (piece.size() > kLongestCachedPiece) return TakeUncached(piece);
   if (pieces_.size() == kMostCachedPieces) {
     pieces_ = {};
-    piece_starts_.resize(1);
     piece_words_.clear();
+    word_lists_.clear();
   }
   const WordId id = pieces_.Intern(piece);
-  if (id + 1 == piece_starts_.size()) {
-    tokenizer_.Split(piece, [&](std::string_view word) { piece_words_.push_back(Number(word)); });
-    piece_starts_.push_back(static_cast<std::uint32_t>(piece_words_.size()));
+  if (id == piece_words_.size()) piece_words_.push_back(SplitNewPiece(piece));
+  const std::uint32_t found = piece_words_[id];
+  if ((found & kListed) == 0) return Emit(found);
+  for (std::uint32_t i = found & ~kListed; word_lists_[i] != kListed; ++i) Emit(word_lists_[i]);
+}
+
+std::uint32_t ShardReader::SplitNewPiece(std::string_view piece) {
+  const std::size_t start = word_lists_.size();
+  tokenizer_.Split(piece, [&](std::string_view word) { word_lists_.push_back(Number(word)); });
+  if (word_lists_.size() == start + 1) {
+    const WordId word = word_lists_.back();
+    word_lists_.pop_back();
+    return word;
   }
-  for (std::uint32_t i = piece_starts_[id]; i < piece_starts_[id + 1]; ++i) Emit(piece_words_[i]);
+  word_lists_.push_back(kListed);
+  return static_cast<std::uint32_t>(start) | kListed;
 }
 
 void ShardReader::TakeUncached(std::string_view piece) {

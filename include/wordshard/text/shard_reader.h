@@ -37,6 +37,7 @@ class ShardReader {
   // A piece is text between ASCII white space. It may hold any number of words.
   void Scan(std::string_view text);
   void TakePiece(std::string_view piece);
+  std::uint32_t SplitNewPiece(std::string_view piece);
   void TakeUncached(std::string_view piece);
   void ShortenUnfinishedPiece();
   WordId Number(std::string_view word);
@@ -53,8 +54,9 @@ class ShardReader {
 
   // Unicode work is done once for each distinct piece, whose words are then kept here.
   WordTable pieces_;
-  std::vector<std::uint32_t> piece_starts_ = {0};
-  std::vector<WordId> piece_words_;
+  // A piece's one word, which saves a visit to memory; or else where its list starts.
+  std::vector<std::uint32_t> piece_words_;
+  std::vector<WordId> word_lists_;
 
   std::vector<std::uint32_t> spaces_;
   std::string unfinished_;  // The piece that the text so far ends in.
