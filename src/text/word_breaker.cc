@@ -42,13 +42,14 @@ bool HasLetter(std::string_view text) {
 
 // Hides what ICU's versions treat differently behind stand-ins of the same length. Joins brings
 // back @ and :. What is newer than Unicode 15, our oldest, is a letter, but in blocks of symbols.
+// So is a subscript digit, or "CO₂" would be "CO".
 void Mask(std::string& text) {
   static const icu::UnicodeSet separators = SetOf(
       R"([\@\:\u00B8\u0600-\u0605\u06DD\u0890\u0891\u08E2\uFE10\uFE13\uFE14\uFE55\U000110BD\U000110CD)"
       R"(\U0001CCF0-\U0001CCF9])");
-  static const icu::UnicodeSet letters =
-      SetOf(R"([[[:^Age=15.0:]\u070F]&[\u0080-\u1FFF\uA000-\U0001CBFF\U0001D000-\U0001EFFF)"
-            R"(\U00020000-\U0003FFFF]])");
+  static const icu::UnicodeSet letters = SetOf(
+      R"([[\u070F\u2080-\u2089][[:^Age=15.0:]&[\u0080-\u1FFF\uA000-\U0001CBFF\U0001D000-\U0001EFFF)"
+      R"(\U00020000-\U0003FFFF]]])");
   constexpr std::array<std::string_view, 3> kLetterOfLength = {"\u00E9", "\u1E01", "\U00010428"};
   for (std::size_t next = 0; next < text.size();) {
     const std::size_t begin = next;

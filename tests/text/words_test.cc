@@ -46,6 +46,7 @@ TEST(Words, KeepNamesTagsAndEmojiWhole) {
             "IL-6 COVID-19 #MeToo C++ 😀 🚲 very new_york");
   EXPECT_EQ(Words("(SARS-CoV-2), TNF-α; C#/F#. CD4+ AT&T well-known"),
             "SARS-CoV-2 TNF-α C# F# CD4+ AT&T well-known");
+  EXPECT_EQ(Words("CO₂ H₂O"), "CO₂ H₂O");
   EXPECT_EQ(Words("1914-1918 yes--no -a- a+b #1 ## @ __ © 3.5%"), "1914 1918 yes no a a b 1 3.5");
   EXPECT_EQ(Words("hi😀😀!👍🏽🇫🇷🇩🇪👩\u200D🔬\U0001FAE9"),
             "hi 😀 😀 👍🏽 🇫🇷 🇩🇪 👩\u200D🔬 \U0001FAE9");
