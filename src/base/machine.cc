@@ -52,7 +52,8 @@ std::vector<int> AllowedCpus() {
   const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
   if (sched_getaffinity(0, bytes, mask.data()) != 0) throw SystemError("read", "the CPU mask");
   // Under OMP_PROC_BIND or OMP_PLACES, this thread was narrowed to the first place before main.
-  const int places = omp_get_proc_bind() == omp_proc_bind_master ? 0 : omp_get_num_places();
+  constexpr int kBindToPrimary = 2;  // OpenMP 5.1 renamed it from omp_proc_bind_master.
+  const int places = omp_get_proc_bind() == kBindToPrimary ? 0 : omp_get_num_places();
   for (int place = 0; place < places; ++place) {
     std::vector<int> members(omp_get_place_num_procs(place));
     omp_get_place_proc_ids(place, members.data());
