@@ -51,18 +51,15 @@ class StudyCommand : public Command {
   }
 
   void Settle(OptionSet& parsed) override {
-    const std::vector<ConfigSection> sections = ReadConfigFile(config_path_);
-    std::vector<ConfigEntry> own = sections[0].entries;
+    sections_ = ReadConfigFile(config_path_);
+    std::vector<ConfigEntry> own = sections_[0].entries;
     std::erase_if(own, IsModelSetting);
     parsed.Apply(own);
     if (corpus_paths_.empty()) throw Error("--corpus is missing.");
     if (output_.empty()) throw Error("--output is missing.");
     if (task_ >= tasks_) throw Error("--task counts from 0, so it must be below --tasks.");
     if (tasks_ > 1 && stage_ != Stage::kTrain) throw Error("--tasks is for --stage train.");
-    cells_ = ExpandGrid(sections, seeds_);
-    for (StudyCell& cell : cells_) {
-      if (cell.published()) cell.vectors = fs::path(data_) / cell.vectors;
-    }
+    MakeCells(0);  // Finds the config's faults now. The corpus's size comes later.
     PlaceTests();
     text_.rules.Resolve();
   }
@@ -86,8 +83,10 @@ class StudyCommand : public Command {
       if (world.is_last()) Prepare();
     });
     text_.rules.edition = world.Allreduce(static_cast<int>(text_.rules.edition), Reduction::kMin);
+    preset_ = static_cast<Preset>(world.Allreduce(static_cast<int>(preset_), Reduction::kMax));
     Job job(world, resources_);
     Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
+    MakeCells(corpus.size);
     const StudyFolder folder{output_, OriginOf(corpus, text_)};
     CellTrainer trainer(job, corpus, folder);
     const std::vector<StudyRun> runs = PlanRuns(cells_);
@@ -108,6 +107,13 @@ class StudyCommand : public Command {
   enum class Stage { kAll, kCount, kTrain, kReport };
   [[nodiscard]] bool Does(Stage stage) const { return stage_ == Stage::kAll || stage_ == stage; }
 
+  void MakeCells(std::uint64_t tokens) {
+    cells_ = ExpandGrid(sections_, seeds_, preset_, tokens);
+    for (StudyCell& cell : cells_) {
+      if (cell.published()) cell.vectors = fs::path(data_) / cell.vectors;
+    }
+  }
+
   // Finds all that can be found wrong before the corpus is read.
   void Prepare() {
     LoadTests();
@@ -125,8 +131,11 @@ class StudyCommand : public Command {
     FollowEarlierWork();
   }
 
-  // A folder begun under an earlier edition of the text rules keeps it, and so keeps its cells.
+  // A folder keeps the text rules and defaults that it was begun with, and so keeps its cells.
   void FollowEarlierWork() {
+    const fs::path mark = fs::path(output_) / "models/begun-with-reference-defaults";
+    bool followed = false;
+    bool predates_presets = false;
     for (const auto& found : fs::directory_iterator(fs::path(output_) / "models")) {
       const fs::path& entry = found.path();
       const bool stopped = entry.extension() == ".checkpoint";
@@ -134,11 +143,20 @@ class StudyCommand : public Command {
       if (path.extension() != ".h5") continue;
       try {
         const Hdf5File file = Hdf5File::Open(path);
-        if (text_.rules.FollowEdition(file.ReadAttributes(stopped ? "identity" : "/"))) return;
+        const Settings stored = file.ReadAttributes(stopped ? "identity" : "/");
+        followed = followed || text_.rules.FollowEdition(stored);
+        predates_presets |= stored.contains("method") && !stored.contains("preset");
       } catch (const Error&) {
         continue;  // Its own cell reports a damaged file.
       }
     }
+    if (predates_presets && !fs::exists(mark))
+      WriteWholeFile(mark, "");  // Checkpoints do not last.
+    if (!fs::exists(mark)) return;
+    preset_ = Preset::kReference;
+    Say("this folder was begun with the defaults of --preset reference, and keeps them. For "
+        "today's, "
+        "put 'preset = tuned' in the config.");
   }
 
   void ListCells() const {
@@ -219,6 +237,8 @@ class StudyCommand : public Command {
   int tasks_ = 1;
   int task_ = 0;
 
+  std::vector<ConfigSection> sections_;
+  Preset preset_ = Preset::kTuned;  // For the cells that name none.
   std::vector<StudyCell> cells_;
   StudyTests tests_;
 };

@@ -24,7 +24,8 @@ class TrainCommand : public Command {
     option("output", output_, "MODEL.h5", "Where to write the model.");
     option.Required();
     option("init", start_path_, "VECTORS",
-           "Start word2vec or fastText from this model. Its words stay, and new ones join them.");
+           "Start from this model. Its words stay, and new ones join them.");
+    option("freeze", freeze_, "Keep the vectors of the words of --init, and train only new words.");
     option.AcceptConfigFile();
     option.Section("Text");
     text_.Declare(option);
@@ -69,12 +70,16 @@ class TrainCommand : public Command {
     if (!dry_run_) checkpoints.emplace(job, checkpoint_);
     world.Together([&] {
       if (!checkpoints || checkpoints->resumed() == nullptr) return;
-      text_.rules.FollowEdition(checkpoints->resumed()->ReadAttributes("identity"));
+      const Settings identity = checkpoints->resumed()->ReadAttributes("identity");
+      text_.rules.FollowEdition(identity);
+      if (!parsed.given("preset")) recipe_.options.common.preset = PresetOf(identity);
     });
     const RunLog log(job, dry_run_ ? "" : log_path_);
 
     std::optional<Corpus> corpus;
-    const Training training{job, recipe_, LoadData(job, corpus), model_per_};
+    const TrainingData data = LoadData(job, corpus);
+    recipe_.FillDefaults(data.tokens());
+    const Training training{job, recipe_, data, model_per_};
     if (dry_run_) {
       const Footprint footprint = training.Plan(!checkpoint_.folder.empty());
       const std::string plan = DescribePlan(job, footprint);
@@ -109,7 +114,7 @@ class TrainCommand : public Command {
     if (streams && !counts_path_.empty()) {
       throw Error("{} trains on text, so it needs --corpus, not --counts.", recipe_.method().name);
     }
-    if (!streams && !start_path_.empty()) throw Error("--init is for word2vec and fastText.");
+    if (freeze_ && start_path_.empty()) throw Error("--freeze needs --init.");
     if (!start_path_.empty()) {
       start_ = LoadModel(start_path_, ModelParts::kAll);
       FollowStartingModel(parsed);
@@ -118,7 +123,7 @@ class TrainCommand : public Command {
       counts_.emplace(counts_path_);
       FollowCounts(parsed);
     }
-    recipe_.FillDefaults();
+    Recipe(recipe_).FillDefaults(0);  // Refuses options that contradict each other.
     WarnOfUnusedOptions(parsed, job);
     if (!job.world().is_last()) return;
     test_sets_ = TestSets::Load(test_paths_);
@@ -136,16 +141,11 @@ class TrainCommand : public Command {
   }
 
   void FollowStartingModel(const OptionSet& parsed) {
-    const auto follow = [&](const char* name, auto& ours, auto theirs) {
-      Follow(parsed, name, ours, theirs, start_path_);
-    };
-    follow("dim", recipe_.options.common.dim, static_cast<int>(start_->dim()));
     text_.rules.FollowModel(parsed, start_->settings, start_path_);
-    if (!start_->subwords) return;
-    const NgramRule& rule = start_->subwords->index.rule;
-    follow("min-ngram", recipe_.options.ngrams.min_ngram, rule.shortest);
-    follow("max-ngram", recipe_.options.ngrams.max_ngram, rule.longest);
-    follow("buckets", recipe_.options.ngrams.buckets, rule.buckets);
+    Settings asked = SettingsOf(recipe_.options);
+    for (const auto& [key, value] : recipe_.Follow({&*start_, freeze_})) {
+      Follow(parsed, OptionName(key).c_str(), asked[key], value, start_path_);
+    }
   }
 
   void FollowCounts(const OptionSet& parsed) {
@@ -157,9 +157,15 @@ class TrainCommand : public Command {
       throw Error("'{}' came from GloVe's records, so its window and weighting are fixed.",
                   counts_path_);
     }
-    if (!parsed.given("window")) options.common.window = shape.window;
+    if (!parsed.given("window") && shape.window > 0) options.common.window = shape.window;
     if (!parsed.given("weighting")) options.counting.weighting = shape.counting.weighting;
     text_.CheckAgainstCounts(parsed, counts_->origin(), counts_path_);
+    for (WordId id = 0; start_ && id < start_->vocabulary.size(); ++id) {
+      const std::string_view word = start_->vocabulary.word(id);
+      if (counts_->vocabulary().Find(word)) continue;
+      throw Error("'{}' lacks the word '{}' of --init. Train from --corpus, which keeps them all.",
+                  counts_path_, word);
+    }
   }
 
   void WarnOfUnusedOptions(const OptionSet& parsed, const Job& job) const {
@@ -172,11 +178,18 @@ class TrainCommand : public Command {
   }
 
   TrainingData LoadData(Job& job, std::optional<Corpus>& corpus) const {
-    if (counts_) return {.counts = &*counts_, .origin = counts_->origin()};
-    corpus = LoadCorpus(job, corpus_paths_, text_, start_ ? &start_->vocabulary : nullptr);
-    Settings origin = OriginOf(*corpus, text_);
-    origin["init"] = start_ ? Identify(*start_) : "none";
-    return {&*corpus, nullptr, start_ ? &*start_ : nullptr, origin};
+    TrainingData data{.start = {start_ ? &*start_ : nullptr, freeze_, !counts_}};
+    if (counts_) {
+      data.counts = &*counts_;
+      data.origin = counts_->origin();
+    } else {
+      corpus = LoadCorpus(job, corpus_paths_, text_, start_ ? &start_->vocabulary : nullptr);
+      data.corpus = &*corpus;
+      data.origin = OriginOf(*corpus, text_);
+      data.origin["init"] = "none";
+    }
+    if (start_) data.origin["init"] = Identify(*start_) + (freeze_ ? ", frozen" : "");
+    return data;
   }
 
   void Finish(Hdf5File& file, int threads) const {
@@ -218,6 +231,7 @@ class TrainCommand : public Command {
   std::string counts_path_;
   std::string output_;
   std::string start_path_;
+  bool freeze_ = false;
   TextOptions text_;
   ResourceOptions resources_;
   ModelPer model_per_ = ModelPer::kNode;

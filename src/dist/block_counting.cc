@@ -25,13 +25,13 @@ class TokensWithContext {
     corpus.tokens.Read(share.end - edge, std::span(edges).last(edge));
     std::vector<std::string> messages(world.size());
     for (int rank = 0; rank < world.size(); ++rank) {
-      const Interval wanted = Widened(EvenShare(corpus.size, rank, world.size()));
+      const Interval wanted = Widened(ShareOfCorpus(corpus.size, rank, world.size()));
       if (Overlap(wanted, share).size() > 0) messages[rank] = Serialize(edges);
     }
     messages = world.Exchange(std::move(messages));
     for (int rank = 0; rank < world.size(); ++rank) {
       if (messages[rank].empty()) continue;
-      const Interval theirs = EvenShare(corpus.size, rank, world.size());
+      const Interval theirs = ShareOfCorpus(corpus.size, rank, world.size());
       const auto tokens = Deserialize<std::vector<Token>>(std::move(messages[rank]));
       const std::size_t half = tokens.size() / 2;
       for (std::size_t i = 0; i < half; ++i) {

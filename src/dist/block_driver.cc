@@ -93,6 +93,25 @@ class OwnedCells {
     return blocks_[numbers_.Of(name) - first_].View(buffer);
   }
 
+  // Collective. The mean, from about a million cells on each rank, as all blocks are alike.
+  [[nodiscard]] double UntrainedLoss(const Job& job, const BlockMethod& method) const {
+    constexpr std::size_t kEnoughCells = 1 << 20;
+    const Interval owned = OwnedHere(job, method.grid);
+    const std::size_t blocks = method.grid.blocks();
+    LossSum sum;
+    std::vector<Cell> buffer;
+    for (std::size_t i = 0, seen = 0; i < owned.size() * blocks && seen < kEnoughCells; ++i) {
+      for (BlockName name{owned.begin + i / blocks, i % blocks};
+           name.layer < method.layering.layers(); ++name.layer) {
+        const std::span<const Cell> cells = View(name, buffer);
+        sum += method.UntrainedLoss(name, cells);
+        seen += cells.size();
+      }
+    }
+    return job.world().Allreduce(sum.loss, Reduction::kSum) /
+           job.world().Allreduce(sum.terms, Reduction::kSum);
+  }
+
  private:
   // Each is summed by one thread in a fixed order, and the other ranks add only zeros to it.
   [[nodiscard]] std::vector<double> RowSums(const Job& job, const BlockGrid& grid) const {
@@ -125,7 +144,7 @@ class BlockDriver {
         method_(training.method),
         grid_(method_.grid),
         cells_(cells),
-        monitor_(run, "cells", grid_.blocks()),
+        monitor_(run, "cells", grid_.blocks(), {cells.UntrainedLoss(job_, method_), true}),
         ring_(job_, method_,
               Rng({training.seed, StableHash("first shift")}).Next() % grid_.blocks() +
                   monitor_.step()) {
@@ -195,7 +214,7 @@ class BlockDriver {
     job_.world().Together([&] {
       if (!job_.world().is_last()) return;
       method_.Describe(file.emplace(Hdf5File::Create(output, "model")));
-      file->WriteArray("loss", monitor_.losses());
+      monitor_.WriteLosses(*file);
     });
     ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns) {
       std::vector<Matrix> results;

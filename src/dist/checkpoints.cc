@@ -88,11 +88,12 @@ void Checkpoints::TakeFolder() {
   CheckWritable(PathOf(kStateFile));
 }
 
-void Checkpoints::SetIdentity(Settings identity) {
+void Checkpoints::SetIdentity(Settings identity, const Settings& unrecorded) {
   identity_ = std::move(identity);
   job_.world().Together([&] {
     if (!resumed_) return;
     Settings saved = resumed_->ReadAttributes("identity");
+    saved.insert(unrecorded.begin(), unrecorded.end());
     std::string change;
     for (const auto& [name, value] : identity_) {
       // A changed setting, such as --min-count, is the better explanation of a changed checksum.

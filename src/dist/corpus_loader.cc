@@ -195,7 +195,7 @@ std::deque<PlacedChunk> PlaceChunks(const Communicator& world, std::size_t shard
 void Spread(Job& job, std::deque<PlacedChunk> chunks, Corpus& corpus) {
   constexpr std::size_t kTokensAtATime = 1 << 20;
   const Communicator& world = job.world();
-  corpus.share = EvenShare(corpus.size, world.rank(), world.size());
+  corpus.share = ShareOfCorpus(corpus.size, world.rank(), world.size());
   std::uint64_t checksum = 0;
   const auto keep = [&](std::uint64_t first, std::span<const Token> tokens) {
     corpus.tokens.Put(job.store(), first, tokens);
@@ -211,7 +211,7 @@ void Spread(Job& job, std::deque<PlacedChunk> chunks, Corpus& corpus) {
       const Interval held = {chunks.front().first, chunks.front().first + tokens.size()};
       chunks.pop_front();
       for (int rank = 0; rank < world.size(); ++rank) {
-        const Interval part = Overlap(held, EvenShare(corpus.size, rank, world.size()));
+        const Interval part = Overlap(held, ShareOfCorpus(corpus.size, rank, world.size()));
         if (part.size() == 0) continue;
         const auto theirs = std::span(tokens).subspan(part.begin - held.begin, part.size());
         if (rank == world.rank()) keep(part.begin, theirs);

@@ -12,6 +12,8 @@ namespace wordshard {
 namespace {
 
 constexpr std::size_t kDirections = 8;
+// A merge arrives a round late. It can overshoot by 1 / this, and twice would diverge.
+constexpr float kDelayMargin = 1.2F;
 // The other eigenvalues are far from equal, so their mean understates the stiffer ones.
 constexpr float kOtherDirectionsMargin = 3;
 
@@ -37,7 +39,7 @@ float MergeFactor(float curvature, int replicas) {
 }
 
 MergeRule::MergeRule(std::size_t dim, float stiffness)
-    : stiffness_(stiffness),
+    : stiffness_(kDelayMargin * stiffness),
       directions_(std::min(kDirections, dim), dim),
       eigenvalues_(directions_.rows()) {
   Rng rng({StableHash("directions")});

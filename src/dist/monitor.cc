@@ -21,10 +21,12 @@ void RunLog::Write(const std::string& object) const {
   std::fflush(file_.get());
 }
 
-Monitor::Monitor(const Run& run, const std::string& items, std::uint64_t steps_per_epoch)
+Monitor::Monitor(const Run& run, const std::string& items, std::uint64_t steps_per_epoch,
+                 Baseline baseline)
     : run_(run),
       items_(items),
       steps_per_epoch_(steps_per_epoch),
+      baseline_(baseline),
       step_(run.checkpoints.resumed() ? run.checkpoints.resumed()->WholeAttribute("step") : 0),
       progress_(items, static_cast<double>(step_) / static_cast<double>(total_steps())) {
   const Hdf5File* resumed = run.checkpoints.resumed();
@@ -64,7 +66,7 @@ void Monitor::Report(std::uint64_t end, const Tally& tally,
     save_parameters(file);
     if (file == nullptr) return;
     file->WriteAttributes({{"step", static_cast<std::int64_t>(step_)}});
-    file->WriteArray("loss", losses_);
+    WriteLosses(*file);
     file->WriteArray<double>("epoch_loss", {epoch_loss_.loss, epoch_loss_.terms});
   });
 }
@@ -89,6 +91,7 @@ void Monitor::Absorb() {
   const bool epoch_ended = step_ % steps_per_epoch_ == 0;
   if (epoch_ended) {
     losses_.push_back(state.loss);
+    JudgeEpoch();
     epoch_loss_ = {};
   }
   if (!run_.job.world().is_coordinator()) return;
@@ -100,6 +103,32 @@ void Monitor::Absorb() {
       R"("{}_per_second": {:.0f}, "bytes_sent": {:.0f}, "seconds_waiting": {:.3f}}})",
       epoch(), epoch_ended, state.fraction, clock_.seconds(), state.loss, items_,
       state.items_per_second, sums_[kBytes], sums_[kWaiting] / run_.job.world().size()));
+}
+
+void Monitor::JudgeEpoch() const {
+  const bool last = step_ == total_steps();
+  if (last && std::ranges::count(losses_, 0) == std::ssize(losses_)) {
+    throw AgreedError(
+        "no two words were left side by side, so there was nothing to learn. Set --sample 0.");
+  }
+  // A starting model may fit the new text worse than zeros do.
+  const double start =
+      std::max(baseline_.untrained_loss, run_.starts_from_a_model ? losses_[0] : 0);
+  const bool recovering = baseline_.start_is_worse &&
+                          (epoch() == 1 || losses_.back() < 0.8 * losses_[losses_.size() - 2]);
+  const double by_chance = 20 / std::sqrt(std::max(epoch_loss_.terms, 1.0));
+  // The constant is for counts that zeros fit exactly.
+  const double allowed = ((recovering ? 10 : 1.5) + by_chance) * start + 0.01;
+  if (losses_.back() <= allowed) return;
+  throw AgreedError(
+      "training diverged in epoch {}: its loss is {:.3g}, where an untrained model has {:.3g}. "
+      "Lower --learning-rate.",
+      epoch(), losses_.back(), baseline_.untrained_loss);
+}
+
+void Monitor::WriteLosses(Hdf5File& file) const {
+  file.WriteArray("loss", losses_);
+  file.WriteAttributes({{"untrained", baseline_.untrained_loss}}, "loss");
 }
 
 std::string Monitor::Divergence() const {

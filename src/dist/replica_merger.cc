@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 
 namespace wordshard {
@@ -43,6 +44,7 @@ ReplicaMerger::ReplicaMerger(Communicator replicas, MergeLane lane, int threads,
       width_(matrices[0].rows.stride()),
       record_size_(kCurvatureSize + width_),
       rows_by_turn_(2 * schedule.LongestPeriod(replicas_.size())),
+      ever_sent_(parameters.size()),
       received_(replicas_.size()),
       sums_(threads, width_) {
   // One thread of each rank samples, and should renew the sample between estimates.
@@ -113,6 +115,10 @@ void ReplicaMerger::SendDueRows() {
                      width_);
     }
   });
+  for (std::size_t i = 0; i < due_.size(); ++i) {
+    if (!ever_sent_[due_[i].parameter])
+      ever_sent_[due_[i].parameter] = CurvatureIn(records + i * record_size_) != 0;
+  }
   const Interval ours = {0, ShareOf(replicas_.rank()).size()};
   for (int step = 1; step < replicas_.size(); ++step) {
     const int peer = (replicas_.rank() + step) % replicas_.size();
@@ -170,7 +176,20 @@ void ReplicaMerger::Finish() {
   });
 }
 
+void ReplicaMerger::CheckCurvatureIsRecorded() {
+  for (const std::vector<RowName>& rows : rows_by_turn_) {
+    for (const RowName name : rows) {
+      const TrainedMatrix& matrix = tracked_[name.parameter].matrix;
+      if (matrix.curvature[name.row] != 0 || ever_sent_[name.parameter]) continue;
+      const std::span<const float> row = matrix.rows.row(name.row);
+      if (std::equal(row.begin(), row.end(), Base(name))) continue;
+      throw std::logic_error("a row has changed but has no curvature, so replicas cannot merge it");
+    }
+  }
+}
+
 void ReplicaMerger::MergeAll() {
+  CheckCurvatureIsRecorded();
   for (const std::vector<RowName>& rows : rows_by_turn_) {
     due_ = rows;
     SendDueRows();

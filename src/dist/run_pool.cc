@@ -6,7 +6,7 @@ namespace wordshard {
 
 struct alignas(64) RunPool::Slot {
   TextRun run;
-  Token tokens[StreamSchedule::kRunTokens];
+  Token tokens[kRunTokens];
 };
 
 static_assert(std::atomic_ref<std::uint64_t>::is_always_lock_free, "Processes share no lock.");

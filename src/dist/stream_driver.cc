@@ -1,6 +1,7 @@
 #include "wordshard/dist/stream_driver.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "wordshard/comm/shared_memory.h"
 #include "wordshard/dist/replica_merger.h"
@@ -51,7 +52,8 @@ class StreamDriver {
         // Ranks that merge have their own exchanges to wait for, and keep to their own text.
         pool_(replicas_.count == 1 ? replicas_.sharers : job_.world().Split(job_.world().rank()),
               stride_.most_runs),
-        monitor_(run, "words", schedule_.rounds()) {
+        monitor_(run, "words", schedule_.rounds(), {task.method.UntrainedLoss()}) {
+    task.method.SetWorkers(job_.total_threads(), replicas_.count > 1);
     Allocate(run.checkpoints.resumed());
     const Communicator lane = job_.world().Split(replicas_.lane.index);
     if (replicas_.merges_here()) {
@@ -59,7 +61,7 @@ class StreamDriver {
                       matrices_);
     }
     for (int thread = 0; thread < job_.threads(); ++thread) {
-      threads_.push_back({task.method.MakeWorker(matrices_, job_.total_threads())});
+      threads_.push_back({task.method.MakeWorker(matrices_)});
       for (TrainedMatrix& matrix : matrices_) matrix.partners = nullptr;  // The first one samples.
     }
     job_.world().Barrier();
@@ -71,7 +73,7 @@ class StreamDriver {
       monitor_.Report(rounds.end, TrainRounds(rounds), [&](Hdf5File* file) {
         Settle([&] {
           for (std::size_t p = 0; p < views_.size(); ++p) {
-            file->WriteMatrix(Name(p), views_[p], task_.method.parameters()[p].stored_order);
+            file->WriteMatrix(Name(p), views_[p], StoredOrder(p));
           }
         });
       });
@@ -79,7 +81,7 @@ class StreamDriver {
     std::optional<Hdf5File> file;
     Settle([&] {
       task_.method.Save(views_, file.emplace(Hdf5File::Create(output, "model")));
-      file->WriteArray("loss", monitor_.losses());
+      monitor_.WriteLosses(*file);
     });
     return file;
   }
@@ -92,6 +94,14 @@ class StreamDriver {
 
   std::string Name(std::size_t parameter) const {
     return "parameters/" + task_.method.parameters()[parameter].name;
+  }
+
+  std::vector<std::uint32_t> StoredOrder(std::size_t parameter) const {
+    const RowOrder given = task_.method.parameters()[parameter].stored_order;
+    std::vector<std::uint32_t> order(views_[parameter].rows());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::copy(given, order.begin());
+    return order;
   }
 
   void Allocate(const Hdf5File* resumed) {
@@ -107,9 +117,9 @@ class StreamDriver {
       for (std::size_t p = 0; p < views_.size(); ++p) {
         const Interval share = EvenShare(views_[p].rows(), sharers.rank(), sharers.size());
         if (resumed != nullptr) {
-          const RowOrder order = task_.method.parameters()[p].stored_order;
+          const std::vector<std::uint32_t> order = StoredOrder(p);
           resumed->ReadRows(Name(p), {share.begin}, views_[p],
-                            order.subspan(share.begin, share.size()));
+                            RowOrder(order).subspan(share.begin, share.size()));
           continue;
         }
         ParallelBatches(job_.threads(), share.size(), 4096, [&](Interval rows, int /*thread*/) {
@@ -220,6 +230,9 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
 
 std::optional<Hdf5File> TrainStream(const Run& run, const StreamTask& task,
                                     const std::string& output) {
+  if (run.job.world().Allreduce(task.corpus.HasAPair() ? 1 : 0, Reduction::kMax) == 0) {
+    throw AgreedError("no two words of the vocabulary share a line, so there is nothing to learn.");
+  }
   return StreamDriver(run, task).Train(output);
 }
 

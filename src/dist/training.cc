@@ -1,9 +1,12 @@
 #include "wordshard/dist/training.h"
 
 #include <filesystem>
+#include <numeric>
 
+#include "wordshard/base/strings.h"
 #include "wordshard/dist/block_counting.h"
 #include "wordshard/dist/block_driver.h"
+#include "wordshard/dist/health.h"
 #include "wordshard/kernels/instruction_set.h"
 
 namespace wordshard {
@@ -30,11 +33,18 @@ auto WithBlockTask(const Training& training, const Use& use) {
   const TrainingData& data = training.data;
   std::unique_ptr<BlockMethod> method;
   training.job.world().Together([&] {
-    method = recipe.method().make_block(recipe.options, VocabularyOf(data));
+    method = recipe.method().make_block(recipe.options, VocabularyOf(data), data.start);
     if (data.counts != nullptr) data.counts->CheckServes(method->layering);
   });
   return use(BlockTraining{*method, static_cast<std::uint64_t>(recipe.options.common.seed),
                            data.corpus, data.counts});
+}
+
+std::string Listed(const Settings& settings) {
+  std::string line = "settings:";
+  for (const auto& [key, value] : settings)
+    line += fmt::format(" {}={}", OptionName(key), ToString(value));
+  return line;
 }
 
 CountsShape ShapeToKeep(const Recipe& recipe) {
@@ -66,6 +76,12 @@ void KeepCounts(const Training& training, const std::string& path,
 
 }  // namespace
 
+std::uint64_t TrainingData::tokens() const {
+  if (corpus != nullptr) return corpus->size;
+  const std::vector<std::uint64_t>& words = counts->vocabulary().counts();
+  return std::reduce(words.begin(), words.end());
+}
+
 Footprint Training::Plan(bool with_checkpoints) const {
   if (recipe.method().make_stream) {
     return WithStreamTask(*this, [&](const StreamTask& task) { return FootprintOf(job, task); });
@@ -80,10 +96,11 @@ std::optional<Hdf5File> Training::Train(Checkpoints& checkpoints, const RunLog& 
                                         const std::string& output) const {
   Settings settings = recipe.Used();
   settings.insert(data.origin.begin(), data.origin.end());
-  checkpoints.SetIdentity(settings);
+  checkpoints.SetIdentity(settings, recipe.Unrecorded());
   job.Say(fmt::format("training {} on {} rank(s) with {} thread(s) each, using {}",
                       recipe.method().name, job.world().size(), job.threads(), InstructionSet()));
-  const Run run{job, checkpoints, log, recipe.options.common.epochs};
+  job.Say(Listed(recipe.Used()));
+  const Run run{job, checkpoints, log, recipe.options.common.epochs, data.start.model != nullptr};
   const auto train_stream = [&](const StreamTask& task) {
     CheckFits(job, FootprintOf(job, task));
     settings["model_per"] = model_per == ModelPer::kNode ? "node" : "rank";
@@ -107,6 +124,10 @@ std::optional<Hdf5File> Training::Train(Checkpoints& checkpoints, const RunLog& 
     file->WriteAttributes({{"ranks", std::int64_t{job.world().size()}},
                            {"threads", std::int64_t{job.threads()}},
                            {"instruction_set", InstructionSet()}});
+    if (data.start.model != nullptr) return;
+    const std::vector<std::string> ailments = Ailments(*file, recipe, data.tokens());
+    for (const std::string& ailment : ailments) Say("warning: " + ailment);
+    if (!ailments.empty()) file->WriteAttributes({{"warnings", Join(ailments, "\n")}});
   });
   return file;
 }

@@ -116,6 +116,12 @@ HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::si
                           totals[3 * i + 2] * per_coordinate);
     v_scales[i] = Advance(v[i].scalars, brakes + 4 * i + 2, gradient, fit.rate,
                           totals[3 * i + 1] * per_coordinate);
+    // A step that would carry the product past its target is cut short, so none can feed on itself.
+    const float reach = std::abs(w_scales[i] * totals[3 * i + 2] + v_scales[i] * totals[3 * i + 1]);
+    if (HWY_UNLIKELY(reach > std::abs(error))) {
+      w_scales[i] *= std::abs(error) / reach;
+      v_scales[i] *= std::abs(error) / reach;
+    }
   }
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < kCount; ++i) {

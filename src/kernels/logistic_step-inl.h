@@ -18,8 +18,10 @@ struct LogisticStep {
   static constexpr std::size_t kPairs = kStepInputs * kStepOutputs + 2 * kFloatsPerLine;
 
   float** inputs = nullptr;  // With room for one more.
+  const float* input_paces = nullptr;
   std::size_t input_count = 0;
   float* outputs[kStepOutputs] = {};
+  OutputRule output_rules[kStepOutputs];
   std::uint32_t labels = 0;  // Bit j is output j's.
   std::size_t width = 0;
   float rate = 0;
@@ -30,6 +32,8 @@ struct LogisticStep {
 
   alignas(64) float scores[kPairs] = {};
   alignas(64) float gains[kPairs] = {};
+  alignas(64) float pair_paces[kPairs] = {};   // Of each pair's input.
+  alignas(64) float input_gains[kPairs] = {};  // The gains at those paces.
   // The gain of (i, j), joined with that of the next output, and with that of the next input.
   alignas(64) float along_outputs[kPairs] = {};
   alignas(64) float along_inputs[kPairs] = {};
@@ -71,8 +75,12 @@ HWY_INLINE void ScoreTile(LogisticStep& step, std::size_t first_input) {
   constexpr std::size_t kCount = kRows * kOutputs;
   constexpr std::size_t kDepth = Operands::kDepth;
   Vec sums[kCount];
-#pragma GCC unroll 32
-  for (Vec& sum : sums) sum = Zero();
+#pragma GCC unroll 8
+  for (std::size_t j = 0; j < kOutputs; ++j) {
+    const Vec bias = hn::IfThenElseZero(hn::FirstN(kFloats, 1), All(step.output_rules[j].bias));
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kRows; ++i) sums[i * kOutputs + j] = bias;
+  }
   float* const* const inputs = step.inputs + first_input;
   std::size_t k = 0;
   for (; k + kDepth * kLanes <= step.width; k += kDepth * kLanes) {
@@ -107,7 +115,9 @@ HWY_INLINE void FindGains(LogisticStep& step) {
     const Vec score = Load(step.scores + at);
     const auto [error, loss] = LogisticOf(hn::IfThenElse(positive, hn::Neg(score), score));
     const Vec gain = error * rate;
-    Store(hn::IfThenElse(positive, gain, hn::Neg(gain)), step.gains + at);
+    const Vec signed_gain = hn::IfThenElse(positive, gain, hn::Neg(gain));
+    Store(signed_gain, step.gains + at);
+    Store(signed_gain * Load(step.pair_paces + at), step.input_gains + at);
     Store(hn::NegMulAdd(gain, error, gain), step.curvatures + at);
     losses += hn::IfThenElseZero(hn::FirstN(kFloats, pairs - at), loss);
   }
@@ -122,6 +132,7 @@ struct StepRows {
   std::size_t input_count;
   const float* along_outputs;
   const float* along_inputs;
+  const OutputRule* output_rules;
   float* outputs[kOutputs];
   const float* ahead[3];
 };
@@ -181,7 +192,7 @@ HWY_INLINE void UpdateColumns(const StepRows<kOutputs>& rows, std::size_t k) {
 #pragma GCC unroll 4
     for (std::size_t v = 0; v < kVectors; ++v) {
       float* const row = rows.outputs[j] + k + v * kLanes;
-      Store(Load(row) + changes[j][v], row);
+      Store(hn::MulAdd(All(rows.output_rules[j].pace), changes[j][v], Load(row)), row);
     }
   }
 }
@@ -193,10 +204,12 @@ HWY_INLINE void JoinGains(LogisticStep& step) {
   if (odd) {
     step.inputs[step.input_count] = step.zeros;
     hn::StoreU(Zero(), kFloats, step.gains + pairs);
+    hn::StoreU(Zero(), kFloats, step.input_gains + pairs);
   }
   for (std::size_t at = 0; at < pairs + (odd ? kOutputs : 0); at += kLanes) {
-    Vec gains[2] = {Load(step.gains + at), hn::LoadU(kFloats, step.gains + at + 1)};
+    Vec gains[2] = {Load(step.input_gains + at), hn::LoadU(kFloats, step.input_gains + at + 1)};
     Store(Operands::Join(gains), step.along_outputs + at);
+    gains[0] = Load(step.gains + at);
     gains[1] = hn::LoadU(kFloats, step.gains + at + kOutputs);
     Store(Operands::Join(gains), step.along_inputs + at);
   }
@@ -208,6 +221,11 @@ HWY_NOINLINE void TakeStep(LogisticStep& step) {
   const std::size_t count = step.input_count;
   const std::size_t width = step.width;
   step.queue.FetchOne(width);
+  for (std::size_t i = 0; i < count; ++i) {  // The next store overwrites each one's excess.
+    for (std::size_t j = 0; j < kOutputs; j += kLanes) {
+      hn::StoreU(All(step.input_paces[i]), kFloats, step.pair_paces + i * kOutputs + j);
+    }
+  }
   std::size_t i = 0;
   if constexpr (kHas32Registers) {
     for (; i + 4 <= count; i += 4) ScoreTile<Operands, 4, kOutputs>(step, i);
@@ -218,8 +236,13 @@ HWY_NOINLINE void TakeStep(LogisticStep& step) {
   step.queue.FetchOne(width);
   step.queue.FetchOne(width);
 
-  StepRows<kOutputs> rows{step.inputs, count, step.gains,
-                          step.gains,  {},    {step.ahead[0], step.ahead[1], step.ahead[2]}};
+  StepRows<kOutputs> rows{step.inputs,
+                          count,
+                          step.input_gains,
+                          step.gains,
+                          step.output_rules,
+                          {},
+                          {step.ahead[0], step.ahead[1], step.ahead[2]}};
   for (std::size_t j = 0; j < kOutputs; ++j) rows.outputs[j] = step.outputs[j];
   if constexpr (Operands::kDepth > 1) {
     JoinGains<Operands, kOutputs>(step);
@@ -227,10 +250,17 @@ HWY_NOINLINE void TakeStep(LogisticStep& step) {
     rows.along_inputs = step.along_inputs;
   } else if (count == 1) {  // CBOW's case, in which the gains can stay in registers.
     float* const input = step.inputs[0];
-    float gains[kOutputs];
-    for (std::size_t j = 0; j < kOutputs; ++j) gains[j] = step.gains[j];
+    float input_gains[kOutputs];
+    float output_gains[kOutputs];
+    const OutputRule full_pace[kOutputs];
+    for (std::size_t j = 0; j < kOutputs; ++j) {
+      input_gains[j] = step.input_gains[j];
+      output_gains[j] = step.gains[j] * step.output_rules[j].pace;
+    }
     rows.inputs = &input;
-    rows.along_outputs = rows.along_inputs = gains;
+    rows.along_outputs = input_gains;
+    rows.along_inputs = output_gains;
+    rows.output_rules = full_pace;
     for (std::size_t k = 0; k < width; k += kLanes) {
       if (k % (2 * kFloatsPerLine) == 0) step.queue.FetchOne(width);
       UpdateColumns<Operands, 1>(rows, k);

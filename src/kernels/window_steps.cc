@@ -26,19 +26,27 @@ HWY_INLINE void InStrips(std::size_t width, const Body& body) {
   for (; k < width; k += kLanes) body.template operator()<1>(k);
 }
 
+HWY_INLINE float MeanPace(std::span<const InputRow> rows) {
+  float sum = 0;
+  for (const InputRow input : rows) sum += input.pace;
+  return sum / static_cast<float>(std::ssize(rows));
+}
+
 // The mean of several input rows, trained in their stead. The value that it started from lies
 // after it, so that its change can be added to each of the rows.
 class Means {
  public:
   explicit Means(MatrixView inputs) : inputs_(inputs.data()), width_(inputs.stride()) {}
 
-  void Read(std::span<const std::uint32_t> rows, float* mean) const { Pass<false>(rows, mean); }
-  // Also reads the mean anew.
-  void WriteBack(std::span<const std::uint32_t> rows, float* mean) const { Pass<true>(rows, mean); }
+  void Read(std::span<const InputRow> rows, float* mean) const { Pass<false>(rows, mean, 0); }
+  // Also reads the mean anew. `pace` is what it was trained at.
+  void WriteBack(std::span<const InputRow> rows, float* mean, float pace) const {
+    if (pace > 0) Pass<true>(rows, mean, 1 / pace);
+  }
 
  private:
   template <bool kWrite>
-  void Pass(std::span<const std::uint32_t> rows, float* mean) const {
+  void Pass(std::span<const InputRow> rows, float* mean, float per_pace) const {
     float* const inputs = inputs_;
     const std::size_t width = width_;
     const Vec scale = All(1 / static_cast<float>(rows.size()));
@@ -46,14 +54,18 @@ class Means {
       Vec changes[kVectors];
       Vec sums[kVectors];
       for (std::size_t v = 0; v < kVectors; ++v) {
-        changes[v] = Load(mean + k + v * kLanes) - Load(mean + width + k + v * kLanes);
+        changes[v] =
+            All(per_pace) * (Load(mean + k + v * kLanes) - Load(mean + width + k + v * kLanes));
         sums[v] = Zero();
       }
-      for (const std::uint32_t row : rows) {
+      for (const auto [row, pace] : rows) {
         float* const values = inputs + row * width + k;
         for (std::size_t v = 0; v < kVectors; ++v) {
           Vec value = Load(values + v * kLanes);
-          if constexpr (kWrite) Store(value += changes[v], values + v * kLanes);
+          if constexpr (kWrite) {
+            value = hn::MulAdd(All(pace), changes[v], value);
+            Store(value, values + v * kLanes);
+          }
           sums[v] += value;
         }
       }
@@ -81,17 +93,20 @@ class Slider {
         held_(memory.held),
         hidden_(memory.ring.view().data()),
         vectors_(windows.size()),
+        paces_(windows.size()),
         curvatures_(windows.size()),
-        neighbors_(2 * setup.reach) {
+        neighbors_(2 * setup.reach),
+        neighbor_paces_(2 * setup.reach) {
     step_.width = width_;
     step_.rate = rate;
     step_.zeros = hidden_;  // Only CBOW writes there, and it takes no pairs.
     const std::size_t slots = 2 * setup.reach + 1;
     for (std::size_t i = 0, slot = 1; i < windows.size(); ++i, slot = slot < slots ? slot + 1 : 1) {
-      const std::uint32_t own_row = windows[i].input_rows[0];
-      vectors_[i] = InPlace(i) ? InputRow(own_row)
+      const std::uint32_t own_row = windows[i].input_rows[0].row;
+      vectors_[i] = InPlace(i) ? InputValues(own_row)
                     : Held(i)  ? memory.held_means.row(2 * own_row).data()
                                : memory.ring.row(2 * slot).data();
+      paces_[i] = windows[i].input_rows[0].pace;
     }
     if (setup.cbow) CountRows();
   }
@@ -106,9 +121,13 @@ class Slider {
       LookAhead(i);
       const Window& window = windows_[i];
       const std::size_t neighbors = window.before + window.after;
-      for (std::size_t n = 0; n < neighbors; ++n) neighbors_[n] = vectors_[Neighbor(i, n)];
+      for (std::size_t n = 0; n < neighbors; ++n) {
+        neighbors_[n] = vectors_[Neighbor(i, n)];
+        neighbor_paces_[n] = paces_[Neighbor(i, n)];
+      }
       if (neighbors > 0 && setup_.cbow) PredictFromMean(i, neighbors);
       if (neighbors > 0 && !setup_.cbow) PredictFromEach(i, neighbors);
+      if (neighbors > 0 && i % kDecayInterval == 0 && setup_.weight_decay > 0) Decay(i, neighbors);
       predictions += static_cast<double>(setup_.cbow ? neighbors > 0 : neighbors);
       if (i >= reach) Leave(i - reach);
     }
@@ -117,9 +136,12 @@ class Slider {
   }
 
  private:
-  float* InputRow(std::uint32_t row) const { return setup_.inputs.rows.data() + row * width_; }
-  float* OutputRow(std::uint32_t output) const {
+  float* InputValues(std::uint32_t row) const { return setup_.inputs.rows.data() + row * width_; }
+  float* OutputValues(std::uint32_t output) const {
     return setup_.outputs.rows.data() + (output & ~kPositive) * width_;
+  }
+  const OutputRule& RuleOf(std::uint32_t output) const {
+    return setup_.output_rules[output & ~kPositive];
   }
   // The position of a window's nth neighbour.
   std::size_t Neighbor(std::size_t center, std::size_t n) const {
@@ -138,7 +160,7 @@ class Slider {
   }
 
   WindowTrainer::HeldWord* Held(std::size_t position) const {
-    const std::uint32_t own_row = windows_[position].input_rows[0];
+    const std::uint32_t own_row = windows_[position].input_rows[0].row;
     return own_row < held_.size() ? &held_[own_row] : nullptr;
   }
 
@@ -147,25 +169,30 @@ class Slider {
     const auto outputs = windows_[std::min(center + kLookAhead, last)].outputs;
     const std::size_t entering = std::min(center + setup_.reach + kLookAhead, last);
     step_.ahead[0] = vectors_[entering];
-    step_.ahead[1] = OutputRow(outputs.front());
-    step_.ahead[2] = OutputRow(outputs[outputs.size() > 1 ? 1 : 0]);
+    for (const std::size_t j : {0, 1}) {
+      const std::uint32_t output = outputs[std::min(j, outputs.size() - 1)];
+      step_.ahead[1 + j] = OutputValues(output);
+      __builtin_prefetch(&RuleOf(output));
+    }
 
     const std::size_t far = center + kQueuedLookAhead;
     const auto far_outputs = windows_[std::min(far, last)].outputs;
     for (std::size_t j = 2; j < std::min(far_outputs.size(), setup_.cold_outputs); ++j) {
-      step_.queue.Add(OutputRow(far_outputs[j]), width_);
+      step_.queue.Add(OutputValues(far_outputs[j]), width_);
     }
     const std::size_t coming = far + setup_.reach;
     if (coming > last || InPlace(coming)) return;
     const WindowTrainer::HeldWord* held = Held(coming);
     if (held != nullptr && !held->rows.empty() && held->uses + 1 < setup_.held_uses) return;
-    for (const std::uint32_t row : windows_[coming].input_rows)
-      step_.queue.Add(InputRow(row), width_);
+    for (const InputRow input : windows_[coming].input_rows) {
+      step_.queue.Add(InputValues(input.row), width_);
+    }
   }
 
   void Enter(std::size_t position) {
     if (InPlace(position)) return;
     const auto rows = windows_[position].input_rows;
+    paces_[position] = MeanPace(rows);
     WindowTrainer::HeldWord* held = Held(position);
     if (held == nullptr || std::exchange(held->rows, rows).empty())
       means_.Read(rows, vectors_[position]);
@@ -174,19 +201,21 @@ class Slider {
   void Leave(std::size_t position) {
     const auto rows = windows_[position].input_rows;
     if (setup_.inputs.curvature) {
-      for (const std::uint32_t row : rows) setup_.inputs.curvature[row] += curvatures_[position];
+      for (const auto [row, pace] : rows)
+        setup_.inputs.curvature[row] += pace * curvatures_[position];
     }
     if (InPlace(position)) return;
     if (WindowTrainer::HeldWord* held = Held(position)) {
       if (++held->uses < setup_.held_uses) return;
       held->uses = 0;
     }
-    means_.WriteBack(rows, vectors_[position]);
+    means_.WriteBack(rows, vectors_[position], paces_[position]);
   }
 
   void PredictFromEach(std::size_t center, std::size_t neighbors) {
     for (std::size_t first = 0; first < neighbors; first += kStepInputs) {
       const std::size_t count = std::min(kStepInputs, neighbors - first);
+      step_.input_paces = &neighbor_paces_[first];
       Predict(center, &neighbors_[first], count, [&](std::size_t n, float curvature) {
         curvatures_[Neighbor(center, first + n)] += curvature;
       });
@@ -217,10 +246,12 @@ class Slider {
         Store(sums[v] * scale, hidden + width + k + v * kLanes);
       }
     });
+    static constexpr float kFullPace = 1;
+    step_.input_paces = &kFullPace;
+    const float* const paces = neighbor_paces_.data();
     Predict(center, &hidden, 1, [&](std::size_t /*input*/, float curvature) {
-      for (std::size_t n = 0; n < neighbors; ++n) {
-        curvatures_[Neighbor(center, n)] += curvature * weight(n) / rows;
-      }
+      // Each takes the whole gradient, and so moves the mean as far when the others move with it.
+      for (std::size_t n = 0; n < neighbors; ++n) curvatures_[Neighbor(center, n)] += curvature;
     });
     InStrips(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
       Vec changes[kVectors];
@@ -229,8 +260,9 @@ class Slider {
       }
       for (std::size_t n = 0; n < neighbors; ++n) {
         float* const values = vectors[n] + k;
+        const Vec pace = All(paces[n]);
         for (std::size_t v = 0; v < kVectors; ++v) {
-          Store(Load(values + v * kLanes) + changes[v], values + v * kLanes);
+          Store(hn::MulAdd(pace, changes[v], Load(values + v * kLanes)), values + v * kLanes);
         }
       }
     });
@@ -247,7 +279,8 @@ class Slider {
       const std::size_t count = std::min(kStepOutputs, outputs.size() - first);
       std::uint32_t labels = 0;
       for (std::size_t j = 0; j < count; ++j) {
-        step_.outputs[j] = OutputRow(outputs[first + j]);
+        step_.outputs[j] = OutputValues(outputs[first + j]);
+        step_.output_rules[j] = RuleOf(outputs[first + j]);
         labels |= (outputs[first + j] / kPositive) << j;
       }
       step_.labels = labels;
@@ -267,13 +300,29 @@ class Slider {
         add_input_curvature(i, input_sum);
       }
       for (std::size_t j = 0; j < count; ++j) {
-        setup_.outputs.curvature[outputs[first + j] & ~kPositive] += output_sums[j];
+        setup_.outputs.curvature[outputs[first + j] & ~kPositive] +=
+            step_.output_rules[j].pace * output_sums[j];
       }
     }
     if (setup_.inputs.partners && center % setup_.inputs.partners->interval == 0) {
       Sample(*setup_.inputs.partners,
-             OutputRow(outputs[setup_.inputs.partners->taken % outputs.size()]));
+             OutputValues(outputs[setup_.inputs.partners->taken % outputs.size()]));
       Sample(*setup_.outputs.partners, inputs[0]);
+    }
+  }
+
+  HWY_NOINLINE void Decay(std::size_t center, std::size_t neighbors) const {
+    const auto outputs = windows_[center].outputs;
+    const auto shrink = [&](float* row, float pace, std::size_t pairs) HWY_ATTR {
+      const float step = kDecayInterval * setup_.weight_decay * step_.rate * pace;
+      const Vec kept = All(1 / (1 + step * static_cast<float>(pairs)));  // Never below zero.
+      for (std::size_t k = 0; k < width_; k += kLanes) Store(kept * Load(row + k), row + k);
+    };
+    for (std::size_t n = 0; n < neighbors; ++n) {
+      shrink(neighbors_[n], neighbor_paces_[n], outputs.size());
+    }
+    for (const std::uint32_t output : outputs) {
+      shrink(OutputValues(output), RuleOf(output).pace, setup_.cbow ? 1 : neighbors);
     }
   }
 
@@ -289,8 +338,10 @@ class Slider {
   const std::span<WindowTrainer::HeldWord> held_;
   float* const hidden_;
   std::vector<float*> vectors_;    // By position.
+  std::vector<float> paces_;       // By position.
   std::vector<float> curvatures_;  // By position.
   std::vector<float*> neighbors_;
+  std::vector<float> neighbor_paces_;
   std::vector<float> row_counts_;          // By position, for CBOW.
   std::vector<std::int64_t> rows_before_;  // Their running sum.
   LogisticStep step_;
@@ -306,7 +357,9 @@ LossSum TrainWindows(const WindowTrainer::Setup& setup, WindowTrainer::Memory& m
 void ReleaseHeldWords(const WindowTrainer::Setup& setup, WindowTrainer::Memory& memory) {
   for (std::size_t word = 0; word < memory.held.size(); ++word) {
     const auto [rows, uses] = std::exchange(memory.held[word], {});
-    if (uses > 0) Means(setup.inputs.rows).WriteBack(rows, memory.held_means.row(2 * word).data());
+    if (uses == 0) continue;
+    Means(setup.inputs.rows)
+        .WriteBack(rows, memory.held_means.row(2 * word).data(), MeanPace(rows));
   }
 }
 

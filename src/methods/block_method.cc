@@ -15,4 +15,15 @@ void FinishSummed(BlockParameters rows, BlockParameters columns,
   std::ranges::copy(columns[0].padded(), results[2].data());
 }
 
+void StartSummed(const Model& start, std::string_view method, WordId word, Side side,
+                 std::span<float> values) {
+  if (start.setting("method") == method && start.word_rows.rows() > 0 &&
+      start.context_vectors.rows() > 0) {
+    const Matrix& rows = side == Side::kRows ? start.word_rows : start.context_vectors;
+    std::ranges::copy(rows.row(word), values.begin());
+    return;
+  }
+  std::ranges::transform(start.vectors.row(word), values.begin(), [](float x) { return x / 2; });
+}
+
 }  // namespace wordshard

@@ -1,6 +1,7 @@
 #include "wordshard/methods/glove.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "wordshard/base/error.h"
@@ -64,11 +65,14 @@ class Worker : public BlockWorker {
 // An independent fit for each layer.
 class GloveFits : public BlockMethod {
  public:
-  GloveFits(const MethodOptions& options, const Vocabulary& vocabulary, Layering layers,
-            std::span<const std::size_t> dims)
+  GloveFits(const MethodOptions& options, const Vocabulary& vocabulary, Start start,
+            Layering layers, std::span<const std::size_t> dims)
       : BlockMethod({vocabulary.size(), static_cast<std::size_t>(options.counting.block_size)},
                     std::move(layers)),
+        vocabulary_(vocabulary),
+        start_(start),
         seed_(options.common.seed),
+        radius_(static_cast<float>(options.common.start_radius)),
         constants_{static_cast<float>(options.common.learning_rate),
                    static_cast<float>(options.glove.x_max),
                    static_cast<float>(options.glove.weight_exponent)} {
@@ -94,16 +98,30 @@ class GloveFits : public BlockMethod {
     }
   }
 
+  LossSum UntrainedLoss(BlockName /*name*/, std::span<const Cell> cells) const override {
+    double loss = 0;
+    for (const Cell cell : cells) {
+      const float weight =
+          std::min(1.0F, std::pow(cell.value / constants_.x_max, constants_.exponent));
+      loss += 0.5F * weight * std::log(cell.value) * std::log(cell.value);
+    }
+    return {loss, static_cast<double>(cells.size())};
+  }
+
   void Initialize(Side side, WordId word, BlockParameters matrices,
                   std::size_t row) const override {
+    const auto old = start_.Find(vocabulary_.word(word));
     for (std::size_t layer = 0; layer < layering.layers(); ++layer) {
       const GloveSide fit = FitOf(matrices, layer);
       Rng rng({seed_, StableHash(side == Side::kRows ? "rows" : "columns"), layer, word});
-      const float radius = 0.5F / static_cast<float>(fit.vectors.columns());
-      for (float& value : fit.vectors.row(row)) value = rng.Around(radius);
+      for (float& value : fit.vectors.row(row)) value = rng.Around(radius_);
       const std::span<float> scalars = fit.scalars.row(row);
-      scalars[kGloveBias] = rng.Around(radius);
+      scalars[kGloveBias] = rng.Around(radius_);
       scalars[kGloveVectorSum] = scalars[kGloveBiasSum] = 1;
+      if (!old) continue;
+      TakeStart(*start_.model, *old, side, layer, fit.vectors.row(row));
+      scalars[kGloveUsed] = 1;
+      if (start_.frozen) scalars[kGloveVectorSum] = kFrozenSum;
     }
   }
 
@@ -112,14 +130,21 @@ class GloveFits : public BlockMethod {
   }
 
  private:
+  // Sets one side of one fit for a word of the starting model.
+  virtual void TakeStart(const Model& start, WordId word, Side side, std::size_t layer,
+                         std::span<float> values) const = 0;
+
+  const Vocabulary& vocabulary_;
+  Start start_;
   std::uint64_t seed_;
+  float radius_;
   GloveConstants constants_;
 };
 
 class Glove : public GloveFits {
  public:
-  Glove(const MethodOptions& options, const Vocabulary& vocabulary)
-      : GloveFits(options, vocabulary,
+  Glove(const MethodOptions& options, const Vocabulary& vocabulary, Start start)
+      : GloveFits(options, vocabulary, start,
                   Layering::Summed(options.common.window, options.counting.weighting),
                   std::vector<std::size_t>(1, options.common.dim)) {
     outputs = SummedOutputs(options.common.dim);
@@ -130,6 +155,12 @@ class Glove : public GloveFits {
     ZeroUnusedWords(FitOf(rows, 0));
     ZeroUnusedWords(FitOf(columns, 0));
     FinishSummed(rows, columns, results);
+  }
+
+ private:
+  void TakeStart(const Model& start, WordId word, Side side, std::size_t /*layer*/,
+                 std::span<float> values) const override {
+    StartSummed(start, "glove", word, side, values);
   }
 };
 
@@ -151,8 +182,8 @@ std::vector<std::size_t> DimsByDistance(const MethodOptions& options) {
 
 class Wove : public GloveFits {
  public:
-  Wove(const MethodOptions& options, const Vocabulary& vocabulary)
-      : GloveFits(options, vocabulary,
+  Wove(const MethodOptions& options, const Vocabulary& vocabulary, Start start)
+      : GloveFits(options, vocabulary, start,
                   Layering::Separate(options.common.window, options.counting.weighting,
                                      options.wove.positions == WoveOptions::Positions::kUnsigned),
                   DimsByDistance(options)) {
@@ -164,16 +195,17 @@ class Wove : public GloveFits {
       }
     }
     outputs = {{"vectors", first_columns_.back()}};
+    if (start.model != nullptr && start.model->dim() != first_columns_.back()) {
+      throw Error("the starting vectors have {} columns, but their settings give {}.",
+                  start.model->dim(), first_columns_.back());
+    }
   }
 
   void Finish(BlockParameters rows, BlockParameters columns,
               std::span<const MatrixView> results) const override {
     for (std::size_t layer = 0; layer < layering.layers(); ++layer) {
-      // A row vector tells what follows the word, and a column vector what comes before it.
-      const std::size_t following = layering.symmetric ? layer : 2 * layer;
-      const std::size_t preceding = layering.symmetric ? layer : 2 * layer + 1;
-      AddAt(following, FitOf(rows, layer), results[0]);
-      AddAt(preceding, FitOf(columns, layer), results[0]);
+      AddAt(PositionOf(Side::kRows, layer), FitOf(rows, layer), results[0]);
+      AddAt(PositionOf(Side::kColumns, layer), FitOf(columns, layer), results[0]);
     }
   }
 
@@ -183,6 +215,19 @@ class Wove : public GloveFits {
   }
 
  private:
+  // A row vector tells what follows the word, and a column vector what comes before it.
+  std::size_t PositionOf(Side side, std::size_t layer) const {
+    return layering.symmetric ? layer : 2 * layer + (side == Side::kColumns ? 1 : 0);
+  }
+
+  void TakeStart(const Model& start, WordId word, Side side, std::size_t layer,
+                 std::span<float> values) const override {
+    const auto part =
+        start.vectors.row(word).subspan(first_columns_[PositionOf(side, layer)], values.size());
+    const float share = layering.symmetric ? 0.5F : 1;
+    std::ranges::transform(part, values.begin(), [&](float value) { return share * value; });
+  }
+
   void AddAt(std::size_t position, GloveSide fit, MatrixView result) const {
     ZeroUnusedWords(fit);
     for (std::size_t row = 0; row < result.rows(); ++row) {
@@ -195,14 +240,54 @@ class Wove : public GloveFits {
   std::vector<std::uint64_t> first_columns_ = {0};
 };
 
-}  // namespace
+constexpr int kWideWindow = 12;
 
-std::unique_ptr<BlockMethod> MakeGlove(const MethodOptions& options, const Vocabulary& vocabulary) {
-  return std::make_unique<Glove>(options, vocabulary);
+// For one fit to the summed counts of so many distances.
+void FillFitDefaults(MethodOptions& options, int distances, std::uint64_t tokens) {
+  CommonOptions& common = options.common;
+  const bool tuned = common.preset == Preset::kTuned;
+  // More distances give more cells, which need fewer passes, and larger counts. Past five, little
+  // changes.
+  const bool wide = distances > 5;
+  double weights = 0;
+  for (int distance = 1; distance <= (wide ? kWideWindow : distances); ++distance) {
+    weights += options.counting.weighting == Weighting::kFlat ? 1 : 1.0 / distance;
+  }
+  SetIfOpen(common.epochs, tuned ? EpochsForSize(wide ? 7 : 15, tokens) : 15);
+  SetIfOpen(common.learning_rate, tuned ? 0.15 : 0.05);
+  SetIfOpen(common.start_radius, tuned ? 0.02 : 0.5 / common.dim);
+  SetIfOpen(options.glove.x_max, tuned ? std::round(10 * weights) : 10);
 }
 
-std::unique_ptr<BlockMethod> MakeWove(const MethodOptions& options, const Vocabulary& vocabulary) {
-  return std::make_unique<Wove>(options, vocabulary);
+}  // namespace
+
+void FillGloveDefaults(MethodOptions& options, std::uint64_t tokens) {
+  SetIfOpen(options.common.window, options.common.preset == Preset::kTuned ? kWideWindow : 5);
+  FillFitDefaults(options, options.common.window, tokens);
+}
+
+void FillWoveDefaults(MethodOptions& options, std::uint64_t tokens) {
+  SetIfOpen(options.common.window, 5);
+  FillFitDefaults(options, 1, tokens);
+}
+
+Settings SettledByWoveStart(const MethodOptions& /*options*/, Start start) {
+  if (start.model->setting("method") != "wove") return {{"split_dim", std::int64_t{1}}};
+  Settings settled;
+  for (const char* key : {"dim", "window", "positions", "split_dim"}) {
+    if (start.model->settings.contains(key)) settled[key] = start.model->settings.at(key);
+  }
+  return settled;
+}
+
+std::unique_ptr<BlockMethod> MakeGlove(const MethodOptions& options, const Vocabulary& vocabulary,
+                                       Start start) {
+  return std::make_unique<Glove>(options, vocabulary, start);
+}
+
+std::unique_ptr<BlockMethod> MakeWove(const MethodOptions& options, const Vocabulary& vocabulary,
+                                      Start start) {
+  return std::make_unique<Wove>(options, vocabulary, start);
 }
 
 }  // namespace wordshard

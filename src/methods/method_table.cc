@@ -12,10 +12,15 @@ void Uses(MethodOptions& options, OptionSet& option) {
   ((options.*kGroups).Declare(option), ...);
 }
 
-template <bool kCbow, bool kSubwords>
-std::unique_ptr<StreamMethod> Word2Vec(const MethodOptions& options, const Corpus& corpus,
-                                       const Model* start) {
-  return MakeWord2Vec({kCbow, kSubwords}, options, corpus, start);
+template <Word2VecVariant kVariant>
+Method Word2Vec(const char* name) {
+  using O = MethodOptions;
+  return {name, kVariant.subwords ? Uses<&O::prediction, &O::ngrams> : Uses<&O::prediction>,
+          [](O& options, std::uint64_t tokens) { FillWord2VecDefaults(kVariant, options, tokens); },
+          SettledByWord2VecStart,
+          [](const O& options, const Corpus& corpus, Start start) {
+            return MakeWord2Vec(kVariant, options, corpus, start);
+          }};
 }
 
 }  // namespace
@@ -23,13 +28,15 @@ std::unique_ptr<StreamMethod> Word2Vec(const MethodOptions& options, const Corpu
 std::span<const Method> Methods() {
   using O = MethodOptions;
   static const std::vector<Method> methods = {
-      {"skipgram", 5, 5, 0.025, Uses<&O::prediction>, Word2Vec<false, false>},
-      {"cbow", 5, 5, 0.05, Uses<&O::prediction>, Word2Vec<true, false>},
-      {"fasttext-skipgram", 5, 5, 0.05, Uses<&O::prediction, &O::ngrams>, Word2Vec<false, true>},
-      {"fasttext-cbow", 5, 5, 0.05, Uses<&O::prediction, &O::ngrams>, Word2Vec<true, true>},
-      {"glove", 5, 15, 0.05, Uses<&O::counting, &O::glove>, nullptr, MakeGlove},
-      {"wove", 5, 15, 0.05, Uses<&O::counting, &O::glove, &O::wove>, nullptr, MakeWove},
-      {"swivel", 10, 10, 0.1, Uses<&O::counting, &O::swivel>, nullptr, MakeSwivel},
+      Word2Vec<Word2VecVariant{}>("skipgram"),
+      Word2Vec<Word2VecVariant{.cbow = true}>("cbow"),
+      Word2Vec<Word2VecVariant{.subwords = true}>("fasttext-skipgram"),
+      Word2Vec<Word2VecVariant{.cbow = true, .subwords = true}>("fasttext-cbow"),
+      {"glove", Uses<&O::counting, &O::glove>, FillGloveDefaults, nullptr, nullptr, MakeGlove,
+       5'000'000},
+      {"wove", Uses<&O::counting, &O::glove, &O::wove>, FillWoveDefaults, SettledByWoveStart,
+       nullptr, MakeWove, 5'000'000},
+      {"swivel", Uses<&O::counting, &O::swivel>, FillSwivelDefaults, nullptr, nullptr, MakeSwivel},
   };
   return methods;
 }
@@ -41,11 +48,16 @@ void Recipe::DeclareMethod(OptionSet& option) {
   option.Required();
 }
 
-void Recipe::FillDefaults() {
-  CommonOptions& common = options.common;
-  if (common.window == 0) common.window = method().window;
-  if (common.epochs == 0) common.epochs = method().epochs;
-  if (common.learning_rate == 0) common.learning_rate = method().learning_rate;
+Settings Recipe::Follow(Start start) {
+  Settings settled = method().settled_by ? method().settled_by(options, start) : Settings();
+  settled.emplace("dim", static_cast<std::int64_t>(start.model->dim()));
+  std::vector<ConfigEntry> entries;
+  for (const auto& [key, value] : settled)
+    entries.push_back({.name = OptionName(key), .value = ToString(value)});
+  OptionSet declared;
+  options.Declare(declared);
+  declared.Apply(entries);
+  return settled;
 }
 
 Settings Recipe::Used() const {
@@ -55,6 +67,13 @@ Settings Recipe::Used() const {
   copy.options.common.Declare(used);
   method().declare(copy.options, used);
   return used.Values();
+}
+
+Settings Recipe::Unrecorded() const {
+  Recipe reference{method_index,
+                   {.common = {.preset = Preset::kReference, .dim = options.common.dim}}};
+  reference.FillDefaults(0);
+  return reference.Used();
 }
 
 }  // namespace wordshard

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "wordshard/kernels/window_steps.h"
-
 namespace wordshard {
 
 RowLists HuffmanPaths(std::span<const std::uint64_t> counts) {
@@ -63,10 +61,10 @@ InputLayout::InputLayout(const Vocabulary& vocabulary, const BucketIndex& index)
   std::iota(stored_rows.begin(), stored_rows.end(), 0);
   std::vector<std::uint64_t> uses(memory_rows.size());
   for (WordId id = 0; id < words; ++id) {
-    lists.Add(id);
+    lists.Add({id});
     for (const std::uint32_t bucket : index.rule.BucketsOf(vocabulary.word(id))) {
       const std::uint32_t row = words + *index.RowOf(bucket);
-      lists.Add(row);
+      lists.Add({row});
       if (uses[row] == 0) stored_rows.push_back(row);
       uses[row] += 1 + vocabulary.counts()[id];  // A starting model's counts may be zero.
     }
@@ -75,7 +73,9 @@ InputLayout::InputLayout(const Vocabulary& vocabulary, const BucketIndex& index)
   std::ranges::stable_sort(std::span(stored_rows).subspan(words),
                            [&](auto a, auto b) { return uses[a] > uses[b]; });
   for (std::uint32_t row = 0; row < stored_rows.size(); ++row) memory_rows[stored_rows[row]] = row;
-  lists.Renumber(memory_rows);
+  for (WordId id = 0; id < words; ++id) {
+    for (InputRow& input : lists[id]) input.row = memory_rows[input.row];
+  }
 }
 
 }  // namespace wordshard

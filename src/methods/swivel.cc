@@ -134,11 +134,13 @@ class Worker : public BlockWorker {
 
 class Swivel : public BlockMethod {
  public:
-  Swivel(const MethodOptions& options, const Vocabulary& vocabulary)
+  Swivel(const MethodOptions& options, const Vocabulary& vocabulary, Start start)
       : BlockMethod({vocabulary.size(), static_cast<std::size_t>(options.counting.block_size)},
                     Layering::Summed(options.common.window, options.counting.weighting)),
         vocabulary_(vocabulary),
+        start_(start),
         seed_(options.common.seed),
+        radius_(static_cast<float>(options.common.start_radius)),
         problem_{grid, options.swivel, static_cast<std::size_t>(options.common.dim),
                  static_cast<float>(options.common.learning_rate),
                  Matrix(grid.blocks(), grid.widest())} {
@@ -162,12 +164,46 @@ class Swivel : public BlockMethod {
     }
   }
 
+  LossSum UntrainedLoss(BlockName name, std::span<const Cell> cells) const override {
+    const auto rows = problem_.offsets.row(name.row).first(grid.SizeOf(name.row));
+    const auto columns = problem_.offsets.row(name.column).first(grid.SizeOf(name.column));
+    // The hinge is a little less than the exponential, which factors over all pairs. Only pairs
+    // of frequent words need the difference.
+    constexpr std::size_t kFrequent = 256;
+    const auto hinge = [&](std::size_t row, std::size_t column) {
+      const double odds = std::exp(double{rows[row]} + columns[column]);
+      return std::max(row, column) < kFrequent ? std::log1p(odds) : odds;
+    };
+    const auto add_exp = [](double sum, float offset) { return sum + std::exp(double{offset}); };
+    double loss = std::accumulate(rows.begin(), rows.end(), 0.0, add_exp) *
+                  std::accumulate(columns.begin(), columns.end(), 0.0, add_exp);
+    for (std::size_t row = 0; row < std::min(kFrequent, rows.size()); ++row) {
+      for (std::size_t column = 0; column < std::min(kFrequent, columns.size()); ++column) {
+        loss += hinge(row, column) - std::exp(double{rows[row]} + columns[column]);
+      }
+    }
+    const SwivelOptions& options = problem_.options;
+    for (const Cell cell : cells) {
+      const double error = rows[cell.row] + columns[cell.column] - std::log(cell.value);
+      const double confidence =
+          options.confidence_base +
+          options.confidence_scale * std::pow(cell.value, options.confidence_exponent);
+      loss += confidence * error * error / 2 - hinge(cell.row, cell.column);
+    }
+    return {loss, static_cast<double>(rows.size() * columns.size())};
+  }
+
   void Initialize(Side side, WordId word, BlockParameters matrices,
                   std::size_t row) const override {
     Rng rng({seed_, StableHash(side == Side::kRows ? "rows" : "columns"), word});
-    const float radius = std::sqrt(3 / static_cast<float>(problem_.dim));  // Variance 1 / dim.
-    for (float& value : matrices[kVectors].row(row)) value = rng.Around(radius);
+    for (float& value : matrices[kVectors].row(row)) value = rng.Around(radius_);
     std::ranges::fill(matrices[kSums].row(row), static_cast<float>(problem_.options.initial_sum));
+    const auto old = start_.Find(vocabulary_.word(word));
+    if (!old) return;
+    StartSummed(*start_.model, "swivel", *old, side, matrices[kVectors].row(row));
+    // The hinge alone would push a word that the text lacks away from all the others.
+    if (start_.frozen || Occurrences(word) == 0)
+      std::ranges::fill(matrices[kSums].row(row), kFrozenSum);
   }
 
   std::unique_ptr<BlockWorker> MakeWorker() const override {
@@ -180,11 +216,17 @@ class Swivel : public BlockMethod {
   }
 
  private:
+  // In this text.
+  std::uint64_t Occurrences(WordId word) const {
+    const auto old = start_.counted ? start_.Find(vocabulary_.word(word)) : std::nullopt;
+    return vocabulary_.counts()[word] - (old ? start_.model->vocabulary.counts()[*old] : 0);
+  }
+
   // Swivel counts each occurrence of a word as a pair with itself.
   void AddOccurrences(std::size_t block, std::vector<Cell>& cells) const {
     std::vector<float> occurrences(grid.SizeOf(block));
     for (std::size_t place = 0; place < occurrences.size(); ++place) {
-      occurrences[place] = static_cast<float>(vocabulary_.counts()[grid.WordAt(block, place)]);
+      occurrences[place] = static_cast<float>(Occurrences(grid.WordAt(block, place)));
     }
     for (Cell& cell : cells) {
       if (cell.row == cell.column) cell.value += std::exchange(occurrences[cell.row], 0);
@@ -196,15 +238,24 @@ class Swivel : public BlockMethod {
   }
 
   const Vocabulary& vocabulary_;
+  Start start_;
   std::uint64_t seed_;
+  float radius_;
   Problem problem_;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockMethod> MakeSwivel(const MethodOptions& options,
-                                        const Vocabulary& vocabulary) {
-  return std::make_unique<Swivel>(options, vocabulary);
+void FillSwivelDefaults(MethodOptions& options, std::uint64_t /*tokens*/) {
+  SetIfOpen(options.common.window, 10);
+  SetIfOpen(options.common.epochs, 10);
+  SetIfOpen(options.common.learning_rate, 0.1);
+  SetIfOpen(options.common.start_radius, std::sqrt(3.0 / options.common.dim));  // Variance 1 / dim.
+}
+
+std::unique_ptr<BlockMethod> MakeSwivel(const MethodOptions& options, const Vocabulary& vocabulary,
+                                        Start start) {
+  return std::make_unique<Swivel>(options, vocabulary, start);
 }
 
 }  // namespace wordshard

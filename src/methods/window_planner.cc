@@ -10,12 +10,6 @@ namespace {
 // Each negative that is drawn serves this many windows while its row is in the cache.
 constexpr std::size_t kUsesOfADraw = 5;
 
-void AddUses(const RowLists& lists, std::span<const float> by_word, std::vector<float>& by_row) {
-  for (WordId word = 0; word < by_word.size(); ++word) {
-    for (const std::uint32_t row : lists[word]) by_row[row & ~kPositive] += by_word[word];
-  }
-}
-
 }  // namespace
 
 double KeepProbability(double frequency, double sample) {
@@ -23,10 +17,9 @@ double KeepProbability(double frequency, double sample) {
   return std::min(1.0, std::sqrt(sample / frequency) + sample / frequency);
 }
 
-WindowPlanner::WindowPlanner(std::span<const std::uint64_t> counts, RowLists input_rows, int window,
-                             const PredictionOptions& options, double negative_exponent)
-    : input_rows_(std::move(input_rows)),
-      window_(window),
+WindowPlanner::WindowPlanner(std::span<const std::uint64_t> counts, int window,
+                             const PredictionOptions& options)
+    : window_(window),
       negatives_(options.negative),
       fresh_negatives_(DivideRoundingUp(negatives_, kUsesOfADraw)) {
   const auto total = static_cast<double>(std::reduce(counts.begin(), counts.end()));
@@ -36,7 +29,7 @@ WindowPlanner::WindowPlanner(std::span<const std::uint64_t> counts, RowLists inp
     kept_counts_.push_back(static_cast<float>(keep * static_cast<double>(count)));
   }
   if (options.loss == PredictionOptions::Loss::kNegative) {
-    sampler_.emplace(counts, negative_exponent);
+    sampler_.emplace(counts, options.negative_exponent);
   } else {
     paths_ = HuffmanPaths(counts);
   }
@@ -81,13 +74,14 @@ void WindowPlanner::DrawNegatives(Rng& rng, Plan& plan) const {
   }
 }
 
-void WindowPlanner::Fill(std::span<const Token> run, Rng& rng, Plan& plan) const {
+void WindowPlanner::Fill(std::span<const Token> run, const InputLists& inputs, Rng& rng,
+                         Plan& plan) const {
   Subsample(run, rng, plan.kept);
   const std::vector<Token>& kept = plan.kept;
   plan.windows.resize(kept.size());
   // A loop without branches, so that its cache misses overlap.
   for (std::size_t i = 0; i < kept.size(); ++i) {
-    plan.windows[i].input_rows = input_rows_[WordOf(kept[i])];
+    plan.windows[i].input_rows = inputs[WordOf(kept[i])];
     __builtin_prefetch(plan.windows[i].input_rows.data());
   }
   for (std::size_t begin = 0, end = 0; begin < kept.size(); begin = end) {
@@ -108,24 +102,21 @@ std::size_t WindowPlanner::cold_outputs() const {
   return sampler_ ? 1 + fresh_negatives_ : kColdTreeNodes;
 }
 
-std::vector<float> WindowPlanner::InputUses(std::size_t rows) const {
-  std::vector<float> uses(rows);
-  AddUses(input_rows_, kept_counts_, uses);
-  return uses;
-}
-
-std::vector<float> WindowPlanner::OutputUses() const {
-  std::vector<float> uses(kept_counts_.size());
-  if (!sampler_) {
-    AddUses(paths_, kept_counts_, uses);
-    return uses;
-  }
+std::vector<Labels> WindowPlanner::ExpectedLabels() const {
+  std::vector<Labels> labels(kept_counts_.size());
   const double draws =
       static_cast<double>(negatives_) * std::reduce(kept_counts_.begin(), kept_counts_.end(), 0.0);
-  for (WordId word = 0; word < uses.size(); ++word) {
-    uses[word] = kept_counts_[word] + static_cast<float>(draws * sampler_->probability(word));
+  for (WordId word = 0; word < labels.size(); ++word) {
+    if (sampler_) {
+      labels[word] = {kept_counts_[word], draws * sampler_->probability(word)};
+      continue;
+    }
+    for (const std::uint32_t node : paths_[word]) {
+      Labels& of_node = labels[node & ~kPositive];
+      (node >= kPositive ? of_node.positive : of_node.negative) += kept_counts_[word];
+    }
   }
-  return uses;
+  return labels;
 }
 
 }  // namespace wordshard

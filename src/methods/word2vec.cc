@@ -1,10 +1,12 @@
 #include "wordshard/methods/word2vec.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
+#include "methods/word2vec_rows.h"
 #include "wordshard/base/error.h"
-#include "wordshard/kernels/rows.h"
+#include "wordshard/methods/paces.h"
 #include "wordshard/methods/window_planner.h"
 
 namespace wordshard {
@@ -13,46 +15,39 @@ namespace {
 constexpr std::size_t kInputs = 0;
 constexpr std::size_t kOutputs = 1;
 
-// Limits on the means of frequent words that a worker keeps to itself.
+// What a starting model has learnt changes no faster than this.
+constexpr float kInheritedPace = 0.5;
+
+// A tree's node meets only the contexts of its own words, which lie closer together than the sample
+// of all contexts that the merge rule sees.
+constexpr float kTreeStiffness = 8;
+
+// A worker keeps the means of frequent words to itself for several uses. These are the limits.
 constexpr double kHeldShareOfRowUses = 0.7;
 constexpr std::size_t kMostHeldWords = 8192;
-constexpr std::size_t kMostHeldUsesInCbow = 8;
-constexpr std::size_t kMostHeldUsesInSkipGram = 4;  // Each use moves a mean further there.
-constexpr std::size_t kHeldUsesOfAllWorkers = 16;
+constexpr int kMostHeldUses = 8;
+constexpr int kHeldUsesOfAllWorkers = 16;
+// Every holder makes the same late correction to a row that they share. The rates of those that
+// arrive between two reads of a mean may sum to this.
+constexpr double kMostLateRate = 0.5;
 
 class Worker : public StreamWorker {
  public:
-  Worker(const WindowPlanner& planner, const WindowTrainer::Setup& setup)
-      : planner_(planner), trainer_(setup) {}
+  Worker(const WindowPlanner& planner, const InputLists& inputs, const WindowTrainer::Setup& setup)
+      : planner_(planner), inputs_(inputs), trainer_(setup) {}
 
   LossSum Train(std::span<const Token> run, float rate, Rng& rng) override {
-    planner_.Fill(run, rng, plan_);
+    planner_.Fill(run, inputs_, rng, plan_);
     return trainer_.Train(plan_.windows, rate);
   }
   void Flush() override { trainer_.Flush(); }
 
  private:
   const WindowPlanner& planner_;
+  const InputLists& inputs_;
   WindowPlanner::Plan plan_;
   WindowTrainer trainer_;
 };
-
-float InputStiffness(Word2VecVariant variant) {
-  // A CBOW input takes the whole window's gradient, so it overshoots far sooner than its share of
-  // the curvature suggests.
-  if (variant.cbow) return 12;
-  // 32 replicas oscillate at 1.5 in word2vec and 1.3 in fastText. At 3, fastText loses similarity.
-  return variant.subwords ? 2 : 3;
-}
-
-float OutputStiffness(Word2VecVariant variant, const PredictionOptions& options) {
-  // A tree's node meets only the contexts of its own words, which lie closer together than the
-  // sample of all contexts does. At 1 replicas diverge.
-  if (options.loss != PredictionOptions::Loss::kNegative) return 10;
-  // Any stiffer, and the inputs take up a direction common to all words, which blurs their cosines.
-  // Shared n-grams do so soonest.
-  return variant.subwords && !variant.cbow ? 0.6F : 1;
-}
 
 NgramRule RuleOf(Word2VecVariant variant, const NgramOptions& options) {
   if (!variant.subwords) return {};
@@ -64,139 +59,114 @@ NgramRule RuleOf(Word2VecVariant variant, const NgramOptions& options) {
 
 class Word2Vec : public StreamMethod {
  public:
-  Word2Vec(Word2VecVariant variant, const MethodOptions& options, const Corpus& corpus,
-           const Model* start)
+  Word2Vec(Word2VecVariant variant, const MethodOptions& options, const Corpus& corpus, Start start)
       : variant_(variant),
         options_(options),
-        vocabulary_(corpus.vocabulary),
-        start_(start),
-        buckets_(BucketsInUse(vocabulary_, RuleOf(variant, options.ngrams))),
-        layout_(vocabulary_, buckets_),
-        planner_(corpus.occurrences, std::move(layout_.lists), options.common.window,
-                 options.prediction, variant.subwords ? 0.5 : 0.75),
-        parameters_{{"inputs", planner_.InputUses(layout_.memory_rows.size()),
-                     InputStiffness(variant), layout_.memory_rows},
-                    {"outputs", planner_.OutputUses(), OutputStiffness(variant, options.prediction),
-                     RowOrder(layout_.memory_rows).first(vocabulary_.size())}} {}
+        rows_(corpus.vocabulary, RuleOf(variant, options.ngrams), options_, start),
+        planner_(corpus.occurrences, options.common.window, options.prediction) {
+    const float inherited_pace =
+        options.prediction.rate_exponent > 0 ? kInheritedPace : std::numeric_limits<float>::max();
+    PlanInputs(start.frozen ? 0 : inherited_pace);
+    // Were these frozen too, the new words alone would take up all that differs in the new text.
+    PlanOutputs(inherited_pace);
+  }
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }
+  double UntrainedLoss() const override { return untrained_loss_; }
 
-  void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
-    for (auto row = static_cast<WordId>(rows.begin); row < rows.end; ++row) {
-      if (parameter == kInputs) {
-        Rng rng({static_cast<std::uint64_t>(options_.common.seed), StableHash("inputs"),
-                 layout_.stored_rows[row]});
-        const float radius = 1 / static_cast<float>(matrix.columns());
-        for (float& value : matrix.row(row)) value = rng.Around(radius);
+  void SetWorkers(int workers, bool replicas) override {
+    // Replicas have delays enough of their own.
+    held_uses_ = std::min(kMostHeldUses, kHeldUsesOfAllWorkers / workers);
+    if (!variant_.subwords || replicas || held_uses_ < 2) return;
+    const std::span<const float> kept = planner_.kept_counts();
+    const std::vector<float>& uses = parameters_[kInputs].uses;
+    double row_uses_left = kHeldShareOfRowUses * std::reduce(uses.begin(), uses.end(), 0.0);
+    const double late_rate = options_.common.learning_rate * held_uses_ * workers;
+    for (; held_words_ < std::min(kept.size(), kMostHeldWords); ++held_words_) {
+      const std::span<InputRow> rows = rows_.lists()[held_words_];
+      row_uses_left -= kept[held_words_] * static_cast<double>(rows.size());
+      if (row_uses_left < 0 || kept[held_words_] == 0) break;
+      for (InputRow& input : rows.subspan(1)) {
+        const double others = uses[input.row] / kept[held_words_] - 1;
+        const double excess = input.pace * others * late_rate / kMostLateRate;
+        if (excess > 1) input.pace /= static_cast<float>(excess);
       }
-      if (start_ == nullptr) continue;
-      if (parameter == kInputs) TakeStartingInput(row, matrix.row(row));
-      if (parameter == kOutputs) TakeStartingOutput(row, matrix.row(row));
     }
   }
 
-  std::unique_ptr<StreamWorker> MakeWorker(std::span<const TrainedMatrix> matrices,
-                                           int workers) const override {
-    // Held changes are late, and each worker's add up. Replicas have delays enough of their own.
-    const std::size_t held_uses =
-        std::min(variant_.cbow ? kMostHeldUsesInCbow : kMostHeldUsesInSkipGram,
-                 kHeldUsesOfAllWorkers / workers);
-    const bool holds = variant_.subwords && held_uses > 1 && matrices[kInputs].curvature == nullptr;
+  void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
+    for (auto row = static_cast<std::uint32_t>(rows.begin); row < rows.end; ++row) {
+      if (parameter == kInputs) rows_.StartInput(row, matrix.row(row));
+      if (parameter == kOutputs) rows_.StartOutput(row, matrix.row(row));
+    }
+  }
+
+  std::unique_ptr<StreamWorker> MakeWorker(std::span<const TrainedMatrix> matrices) const override {
     return std::make_unique<Worker>(
-        planner_, WindowTrainer::Setup{.inputs = matrices[kInputs],
-                                       .outputs = matrices[kOutputs],
-                                       .reach = static_cast<std::size_t>(options_.common.window),
-                                       .cbow = variant_.cbow,
-                                       .cold_outputs = planner_.cold_outputs(),
-                                       .held_words = holds ? WordsToHold() : 0,
-                                       .held_uses = held_uses,
-                                       .pair_operands = PairedProductsAreFaster()});
+        planner_, rows_.lists(),
+        WindowTrainer::Setup{.inputs = matrices[kInputs],
+                             .outputs = matrices[kOutputs],
+                             .output_rules = output_rules_,
+                             .reach = static_cast<std::size_t>(options_.common.window),
+                             .cbow = variant_.cbow,
+                             .weight_decay = static_cast<float>(options_.prediction.weight_decay),
+                             .cold_outputs = planner_.cold_outputs(),
+                             .held_words = held_words_,
+                             .held_uses = static_cast<std::size_t>(held_uses_),
+                             .pair_operands = PairedProductsAreFaster()});
   }
 
   void Save(std::span<const MatrixView> matrices, Hdf5File& file) const override {
-    const ConstMatrixView inputs = matrices[kInputs];
-    const std::size_t words = vocabulary_.size();
-    file.WriteMatrix("context_vectors", matrices[kOutputs]);
     if (variant_.cbow) file.WriteAttributes({{"cbow_gradient", "undivided"}});
-    if (!variant_.subwords) return file.WriteMatrix("vectors", inputs);
-
-    file.WriteMatrix("word_rows", inputs.Slice(0, words));
-    buckets_.Write(file);
-    file.WriteMatrix(Subwords::kVectorsName, inputs, RowOrder(layout_.memory_rows).subspan(words));
-    file.CreateMatrix("vectors", words, inputs.columns());
-    ParallelBatches(1, words, 4096, [&](Interval batch, int /*thread*/) {
-      Matrix means(batch.size(), inputs.columns());
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        const auto rows = planner_.input_rows()[static_cast<WordId>(batch.begin + i)];
-        for (const std::uint32_t row : rows) {
-          AddScaledRow(1 / static_cast<float>(rows.size()), inputs.row(row).data(),
-                       means.row(i).data(), inputs.stride());
-        }
-      }
-      file.WriteRows("vectors", {.first_row = batch.begin}, means.view());
-    });
+    rows_.Save(matrices[kInputs], matrices[kOutputs], file);
   }
 
  private:
-  // The other words update their n-grams at once, which keeps the rows that many share steady.
-  std::size_t WordsToHold() const {
-    const std::vector<float>& uses = parameters_[kInputs].uses;
-    double row_uses_left = kHeldShareOfRowUses * std::reduce(uses.begin(), uses.end(), 0.0);
-    WordId word = 0;
-    for (; word < std::min(vocabulary_.size(), kMostHeldWords); ++word) {
-      row_uses_left -= uses[word] * static_cast<double>(planner_.input_rows()[word].size());
-      if (row_uses_left < 0) break;
+  void PlanInputs(float inherited_pace) {
+    const std::size_t words = planner_.kept_counts().size();
+    std::vector<float> uses =
+        InputUses(rows_.lists(), planner_.kept_counts(), rows_.stored_order().size());
+    const std::vector<float> paces = InputPaces(uses, words, options_);
+    const std::vector<bool> inherited = rows_.InheritedInputs();
+    for (WordId word = 0; word < words; ++word) {
+      for (auto& [row, pace] : rows_.lists()[word]) {
+        pace = inherited[row] ? std::min(paces[row], inherited_pace) : paces[row];
+      }
     }
-    return word;
+    parameters_.push_back({"inputs", std::move(uses), rows_.stored_order()});
   }
 
-  bool StartHasOurNgrams() const {
-    return start_->subwords && start_->subwords->index.rule == buckets_.rule;
-  }
-
-  void TakeStartingInput(WordId row, std::span<float> values) const {
-    if (row >= vocabulary_.size()) {
-      if (!StartHasOurNgrams()) return;
-      const std::uint32_t bucket = buckets_.buckets[layout_.stored_rows[row] - vocabulary_.size()];
-      const auto old = start_->subwords->index.RowOf(bucket);
-      if (old) std::ranges::copy(start_->subwords->vectors.row(*old), values.begin());
-      return;
+  void PlanOutputs(float inherited_pace) {
+    const std::vector<Labels> labels = planner_.ExpectedLabels();
+    output_rules_ = OutputRules(labels, options_);
+    std::vector<float> uses(labels.size());
+    for (WordId row = 0; row < labels.size(); ++row) {
+      uses[row] = static_cast<float>(labels[row].positive + labels[row].negative);
+      float& pace = output_rules_[row].pace;
+      if (rows_.InheritedOutput(row)) pace = std::min(pace, inherited_pace);
     }
-    const auto old = start_->vocabulary.Find(vocabulary_.word(row));
-    if (!old) return;
-    if (StartHasOurNgrams()) {
-      std::ranges::copy(start_->word_rows.row(*old), values.begin());
-      return;
-    }
-    // The n-grams start near zero, so this row alone must make the mean the given vector.
-    const auto rows = static_cast<float>(planner_.input_rows()[row].size());
-    std::ranges::transform(start_->vectors.row(*old), values.begin(),
-                           [&](float value) { return rows * value; });
-  }
-
-  void TakeStartingOutput(WordId row, std::span<float> values) const {
-    // A tree's nodes change their meaning with the counts.
-    const bool rows_are_words = options_.prediction.loss == PredictionOptions::Loss::kNegative &&
-                                start_->setting("loss") == "negative";
-    if (!rows_are_words || start_->context_vectors.rows() == 0) return;
-    const auto old = start_->vocabulary.Find(vocabulary_.word(row));
-    if (old) std::ranges::copy(start_->context_vectors.row(*old), values.begin());
+    const std::span<const float> kept = planner_.kept_counts();
+    untrained_loss_ =
+        LossOfBiases(labels, output_rules_) / std::reduce(kept.begin(), kept.end(), 0.0);
+    const bool tree = options_.prediction.loss == PredictionOptions::Loss::kHierarchical;
+    parameters_.push_back({"outputs", std::move(uses), {}, tree ? kTreeStiffness : 1});
   }
 
   Word2VecVariant variant_;
   MethodOptions options_;
-  const Vocabulary& vocabulary_;
-  const Model* start_;
-  BucketIndex buckets_;
-  InputLayout layout_;
+  Word2VecRows rows_;
   WindowPlanner planner_;
+  std::vector<OutputRule> output_rules_;
   std::vector<StreamParameter> parameters_;
+  double untrained_loss_ = 0;
+  WordId held_words_ = 0;
+  int held_uses_ = 1;
 };
 
 }  // namespace
 
 std::unique_ptr<StreamMethod> MakeWord2Vec(Word2VecVariant variant, const MethodOptions& options,
-                                           const Corpus& corpus, const Model* start) {
+                                           const Corpus& corpus, Start start) {
   return std::make_unique<Word2Vec>(variant, options, corpus, start);
 }
 

@@ -111,8 +111,8 @@ void CellTrainer::TrainModel(const StudyCell& cell) const {
       throw Error("{}", counting_failures_.at(block_size));
     counts.emplace(folder_.CountsOf(block_size));
   });
-  const TrainingData data{counts ? nullptr : &corpus_, counts ? &*counts : nullptr, nullptr,
-                          folder_.origin};
+  const TrainingData data{
+      counts ? nullptr : &corpus_, counts ? &*counts : nullptr, {}, folder_.origin};
   auto file = Training{job_, cell.recipe, data}.Train(checkpoints, RunLog(job_, ""), path);
   const Settings cost = {{"seconds", world.Allreduce(meter.seconds(), Reduction::kMax)},
                          {"cpu_seconds", world.Allreduce(meter.cpu_seconds(), Reduction::kSum)},

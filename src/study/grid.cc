@@ -76,11 +76,13 @@ Entries WithDefaults(const ConfigSection& section, const ConfigSection& top) {
   return entries;
 }
 
-CellOptions ReadCell(const ConfigEntry& heading, const Entries& entries) {
+CellOptions ReadCell(const ConfigEntry& heading, const Entries& entries, Preset preset,
+                     std::uint64_t tokens) {
   if (heading.value.empty() || !IsValidUtf8(heading.value)) {
     throw heading.Fault("a section needs a name, in UTF-8");
   }
   CellOptions options{{heading.value}};
+  options.cell.recipe.options.common.preset = preset;
   OptionSet declared;
   options.Declare(declared);
   const Settings of_the_text = SettingsOf(TextOptions());
@@ -96,7 +98,7 @@ CellOptions ReadCell(const ConfigEntry& heading, const Entries& entries) {
     throw heading.Fault("this section needs either 'method' or 'vectors'");
   }
   if (options.cell.published()) return options;
-  options.cell.recipe.FillDefaults();
+  options.cell.recipe.FillDefaults(tokens);
   return options;
 }
 
@@ -136,7 +138,8 @@ bool IsModelSetting(const ConfigEntry& entry) {
          std::ranges::any_of(settings, [&](auto& s) { return OptionName(s.first) == entry.name; });
 }
 
-std::vector<StudyCell> ExpandGrid(std::span<const ConfigSection> sections, int seeds) {
+std::vector<StudyCell> ExpandGrid(std::span<const ConfigSection> sections, int seeds, Preset preset,
+                                  std::uint64_t tokens) {
   if (sections.size() < 2) {
     throw sections[0].heading.Fault(
         "it has no models. Add a [section] with 'method = ...' for each");
@@ -147,7 +150,7 @@ std::vector<StudyCell> ExpandGrid(std::span<const ConfigSection> sections, int s
   for (const ConfigSection& section : sections.subspan(1)) {
     for (const Entries& entries : Combinations(WithDefaults(section, sections[0]))) {
       for (const ConfigEntry& entry : entries) given.insert(entry.name);
-      const CellOptions model = ReadCell(section.heading, entries);
+      const CellOptions model = ReadCell(section.heading, entries, preset, tokens);
       if (seen.emplace(model.cell.series, SettingsOfCell(model.cell)).second)
         models.push_back(model);
     }

@@ -4,6 +4,22 @@
 
 namespace wordshard {
 
+Interval ShareOfCorpus(std::uint64_t tokens, int rank, int ranks) {
+  const Interval runs = EvenShare(DivideRoundingUp(tokens, kRunTokens), rank, ranks);
+  return {std::min(runs.begin * kRunTokens, tokens), std::min(runs.end * kRunTokens, tokens)};
+}
+
+bool Corpus::HasAPair() const {
+  std::vector<Token> run;
+  for (std::uint64_t first = std::max<std::uint64_t>(share.begin, 1); first < share.end;
+       first += kRunTokens) {
+    run.resize(std::min(kRunTokens, share.end - first));
+    tokens.Read(first, run);
+    if (!std::ranges::all_of(run, StartsLine)) return true;
+  }
+  return false;
+}
+
 void TokenStore::Put(SpillStore& store, std::uint64_t first, std::span<const Token> tokens) {
   if (!tokens.empty()) chunks_.emplace(first, store.Put(std::as_bytes(tokens)));
 }

@@ -20,7 +20,7 @@ class RandomCorpus {
     world.Broadcast(path_, 0);
     Rng rng({seed});
     const std::uint32_t line_length = seed % 3 == 0 ? 100'000 : 9;
-    const std::uint32_t most_tokens = seed % 4 == 1 ? 12 : 900;
+    const std::uint32_t most_tokens = seed % 4 == 1 ? 12 : 2000;
     for (std::uint32_t file = 0; file <= seed % 3; ++file) {
       std::string text = "a b a b a b";
       lines_.push_back({"a", "b", "a", "b", "a", "b"});

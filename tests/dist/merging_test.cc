@@ -47,7 +47,7 @@ TEST(StreamSchedule, BoundsTheRunsOfSeveralRoundsClosely) {
     const std::uint64_t bound = schedule.MostRuns(rounds, share);
     ASSERT_LE(runs, bound);
     ASSERT_LE(bound, runs + rounds);
-    ASSERT_LE(bound, share.size() / StreamSchedule::kRunTokens + 2);
+    ASSERT_LE(bound, share.size() / kRunTokens + 2);
   }
 }
 
@@ -80,7 +80,7 @@ TEST(StreamSchedule, MergesFrequentRowsOftenAndALargerCorpusNoLess) {
   EXPECT_GE(large.rounds() / large.MergePeriod(3000 * 1000, 8), small.rounds() / 8);
 }
 
-TEST(ReplicaMerger, SumsTheChangesToRowsWithoutCurvatureWhileTrainingGoesOn) {
+TEST(ReplicaMerger, SumsTheChangesToRowsOfLittleCurvatureWhileTrainingGoesOn) {
   const auto world = Communicator::World();
   if (world.size() == 1) GTEST_SKIP() << "one rank has nothing to merge";
   constexpr std::size_t kRows = 300;
@@ -114,6 +114,17 @@ TEST(ReplicaMerger, SumsTheChangesToRowsWithoutCurvatureWhileTrainingGoesOn) {
   }
   merger.MergeAll();
   EXPECT_TRUE(Near(rows.view(), want.view(), 1e-4));
+}
+
+TEST(ReplicaMerger, RefusesAMethodThatRecordsNoCurvature) {
+  Matrix rows(3, 20);
+  const std::vector<StreamParameter> parameters = {{"rows", {1, 1, 1}}};
+  std::vector<float> curvature(3);
+  std::vector<TrainedMatrix> matrices = {{rows.view(), curvature.data()}};
+  ReplicaMerger merger(Communicator::World(), {}, 1, StreamSchedule(1000), parameters, matrices);
+  merger.MergeAll();
+  rows.row(2)[7] = 1;
+  EXPECT_THROW(merger.MergeAll(), std::logic_error);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace wordshard {
 namespace {
 
 constexpr std::size_t kMostRuns = 6;
-constexpr std::size_t kShare = kMostRuns * StreamSchedule::kRunTokens;
+constexpr std::size_t kShare = kMostRuns * kRunTokens;
 
 // Each token is its own position in the corpus.
 class RunPoolTest : public testing::Test {
@@ -23,8 +23,8 @@ class RunPoolTest : public testing::Test {
   static std::vector<TextRun> RunsOf(int rank, std::uint64_t round) {
     std::vector<TextRun> runs((rank * 2 + round) % (kMostRuns + 1));
     for (std::size_t i = 0; i < runs.size(); ++i) {
-      const std::uint64_t first = rank * kShare + i * StreamSchedule::kRunTokens;
-      runs[i] = {round, {first, first + StreamSchedule::kRunTokens - i}};
+      const std::uint64_t first = rank * kShare + i * kRunTokens;
+      runs[i] = {round, {first, first + kRunTokens - i}};
     }
     return runs;
   }

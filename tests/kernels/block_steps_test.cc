@@ -49,13 +49,25 @@ TEST(GloveSteps, FollowTheGradientFoundByFiniteDifferences) {
       };
       Words w(Matrix::CopyOf(start.view().Slice(0, 1)));
       Words v(Matrix::CopyOf(start.view().Slice(1, 1)));
-      TrainGloveCells({&cell, 1}, w.side(), v.side(), {1, 10, 0.75F});
+      TrainGloveCells({&cell, 1}, w.side(), v.side(), {0.1F, 10, 0.75F});
       for (std::size_t k = 0; k < dim; ++k) {
-        EXPECT_NEAR(start.row(0)[k] - w.vectors.row(0)[k],
+        EXPECT_NEAR(10 * (start.row(0)[k] - w.vectors.row(0)[k]),
                     (cost(0, k, 0.01F) - cost(0, k, -0.01F)) / 0.02, 1e-4);
-        EXPECT_NEAR(start.row(1)[k] - v.vectors.row(0)[k],
+        EXPECT_NEAR(10 * (start.row(1)[k] - v.vectors.row(0)[k]),
                     (cost(1, k, 0.01F) - cost(1, k, -0.01F)) / 0.02, 1e-4);
       }
+    }
+  });
+}
+
+TEST(GloveSteps, StopAtTheTargetAtAnyRate) {
+  OnEveryTarget([] {
+    for (const float rate : {1.0F, 100.0F}) {
+      Words w(MatrixOf({{3, 0}}));
+      Words v(MatrixOf({{0, 4}}));
+      const Cell cell = {0, 0, std::exp(0.1F)};
+      TrainGloveCells({&cell, 1}, w.side(), v.side(), {rate, 1, 0.75F});
+      EXPECT_NEAR(PlainDot(w.vectors.row(0), v.vectors.row(0)), 0.1, 1e-4);
     }
   });
 }

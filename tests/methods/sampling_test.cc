@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/matrices.h"
+#include "wordshard/methods/paces.h"
 #include "wordshard/methods/window_planner.h"
 
 namespace wordshard {
@@ -47,14 +48,18 @@ TEST(HuffmanPaths, HaveOptimalLengthsAndProbabilitiesThatSumToOne) {
   EXPECT_EQ(HuffmanPaths(std::vector<std::uint64_t>(1024, 0))[5].size(), 10U);
 }
 
-WindowPlanner PlannerFor(const std::vector<std::uint64_t>& counts,
-                         const PredictionOptions& options) {
-  RowLists rows;
-  for (WordId word = 0; word < counts.size(); ++word) {
-    rows.Add(word);
+InputLists OwnRows(WordId words) {
+  InputLists rows;
+  for (WordId word = 0; word < words; ++word) {
+    rows.Add({word});
     rows.EndList();
   }
-  return {counts, std::move(rows), 4, options, 1};
+  return rows;
+}
+
+WindowPlanner PlannerFor(const std::vector<std::uint64_t>& counts, PredictionOptions options) {
+  options.negative_exponent = 1;
+  return {counts, 4, options};
 }
 
 TEST(WindowPlanner, KeepsWindowsWithinLinesEvenWhenALinesFirstWordIsDropped) {
@@ -65,7 +70,7 @@ TEST(WindowPlanner, KeepsWindowsWithinLinesEvenWhenALinesFirstWordIsDropped) {
     run.insert(run.end(), {kLineStart, 1 + line % 2, 1 + line % 2});
   Rng rng({1});
   WindowPlanner::Plan plan;
-  planner.Fill(run, rng, plan);
+  planner.Fill(run, OwnRows(3), rng, plan);
   ASSERT_EQ(plan.windows.size(), 100U);
   for (std::size_t i = 0; i < 100; ++i) {
     EXPECT_EQ(plan.windows[i].before, i % 2);
@@ -78,7 +83,7 @@ TEST(WindowPlanner, DrawsRadiiAndNegativesEvenly) {
     const WindowPlanner planner = PlannerFor({10, 10, 30}, {.negative = negatives, .sample = 0});
     Rng rng({2});
     WindowPlanner::Plan plan;
-    planner.Fill(std::vector<Token>(40'000, 0), rng, plan);
+    planner.Fill(std::vector<Token>(40'000, 0), OwnRows(3), rng, plan);
     std::vector<double> radii(5);
     std::vector<double> drawn(3);
     for (const Window& window : plan.windows) {
@@ -91,6 +96,50 @@ TEST(WindowPlanner, DrawsRadiiAndNegativesEvenly) {
     // A draw of the target itself is skipped.
     EXPECT_THAT(drawn, testing::Pointwise(testing::DoubleNear(0.05), {0, 1, 3}));
   }
+}
+
+TEST(WindowPlanner, ExpectsTheLabelsThatItThenGives) {
+  using enum PredictionOptions::Loss;
+  std::vector<std::uint64_t> counts;
+  std::vector<Token> run;
+  for (Token word = 0; word < 200; ++word)
+    run.insert(run.end(), counts.emplace_back(300 + 3 * word), word);
+  for (const auto loss : {kNegative, kHierarchical}) {
+    const WindowPlanner planner = PlannerFor(counts, {.loss = loss, .sample = 2e-3});
+    Rng rng({3});
+    WindowPlanner::Plan plan;
+    planner.Fill(run, OwnRows(200), rng, plan);
+    std::vector<Labels> given(200);
+    for (const Window& window : plan.windows) {
+      for (const std::uint32_t output : window.outputs) {
+        ++(output >= kPositive ? given[output - kPositive].positive : given[output].negative);
+      }
+    }
+    const std::vector<Labels> expected = planner.ExpectedLabels();
+    for (std::size_t row = 0; row < 200; ++row) {
+      EXPECT_NEAR(given[row].positive, expected[row].positive, 0.1 * expected[row].positive);
+      EXPECT_NEAR(given[row].negative, expected[row].negative, 0.25 * expected[row].negative);
+    }
+  }
+}
+
+TEST(OutputRules, SlowTheBusyRowsAndStartFromThePriorOdds) {
+  MethodOptions options{
+      .common = {.window = 5, .epochs = 2},
+      .prediction = {.output_bias = PredictionOptions::Bias::kPrior, .rate_exponent = 0.5}};
+  const std::vector<Labels> labels = {{2000, 10'000}, {1500, 1500}, {0, 1}};
+  std::vector<OutputRule> rules = OutputRules(labels, options);
+  EXPECT_NEAR(rules[0].pace, 0.5, 1e-6);
+  EXPECT_NEAR(rules[1].pace, 1, 1e-6);
+  EXPECT_EQ(rules[2].pace, 4);
+  EXPECT_NEAR(rules[0].bias, std::log(0.2), 1e-3);
+  EXPECT_NEAR(LossOfBiases(std::span(labels).first(1), rules),
+              -2000 * std::log(1 / 6.0) - 10'000 * std::log(5 / 6.0), 0.01);
+
+  options.prediction = {.output_bias = PredictionOptions::Bias::kNone, .rate_exponent = 0};
+  rules = OutputRules(labels, options);
+  for (const OutputRule rule : rules) EXPECT_EQ(rule.pace, 1);
+  EXPECT_NEAR(LossOfBiases(labels, rules), 15'001 * std::log(2), 1e-6);
 }
 
 }  // namespace

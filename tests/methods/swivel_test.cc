@@ -8,7 +8,8 @@ namespace wordshard {
 namespace {
 
 MethodOptions OptionsFor(int dim, SwivelOptions::Precision precision) {
-  return {.common = {dim, 10, 1, 1}, .swivel = {.fewest_steps = 1, .precision = precision}};
+  return {.common = {.dim = dim, .window = 10, .epochs = 1, .learning_rate = 1},
+          .swivel = {.fewest_steps = 1, .precision = precision}};
 }
 
 // Takes one step. The AdaGrad sums are so large that the step is the gradient times -1e-4.
@@ -24,7 +25,7 @@ TEST(Swivel, FitsThePmiOfTheWorkedExample) {  // The line "a b a".
   Vocabulary words;
   words.Add("a", 2);
   words.Add("b", 1);
-  const auto method = MakeSwivel(OptionsFor(2, SwivelOptions::Precision::kFloat32), words);
+  const auto method = MakeSwivel(OptionsFor(2, SwivelOptions::Precision::kFloat32), words, {});
   std::vector<Cell> cells = {{0, 0, 1}, {0, 1, 2}, {1, 0, 2}};
   method->Arrange({}, cells);
   std::vector<double> sums(2);
@@ -68,7 +69,7 @@ TEST(Swivel, StepsAlongTheGradientFoundByFiniteDifferencesAcrossTiles) {
 
   for (const auto& [precision, tolerance] : {std::pair{SwivelOptions::Precision::kFloat32, 0.02},
                                              {SwivelOptions::Precision::kAuto, 0.3}}) {
-    const auto method = MakeSwivel(OptionsFor(kDim, precision), words);
+    const auto method = MakeSwivel(OptionsFor(kDim, precision), words, {});
     method->Arrange({}, cells);
     method->SetRowSums(sums);
     Matrix rows = Matrix::CopyOf(start.view().Slice(0, kWords));

@@ -22,6 +22,14 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def corpus_by_topic(tmp_path_factory):
+    """One topic after another, so that no rank's share could teach it them all."""
+    path = tmp_path_factory.mktemp("corpus") / "by-topic.txt"
+    path.write_text("".join(topic_text([topic], 1000) for topic in topic_words()))
+    return path
+
+
+@pytest.fixture(scope="session")
 def fasttext_model(corpus, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "fasttext.h5"
     train("fasttext-skipgram", corpus, path, "--lowercase")

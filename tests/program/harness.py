@@ -133,6 +133,13 @@ def purity(words, vectors):
     return (topics[nearest] == topics[:, None]).mean()
 
 
+def assert_replicas_match_one_model(replicas, method, corpus, output, *options):
+    _, alone = train(method, corpus, output, *options)
+    words, merged = train(method, corpus, output, *options, "--model-per", "rank", ranks=replicas)
+    assert purity(words, merged) > 0.95
+    assert 0.5 < np.linalg.norm(merged) / np.linalg.norm(alone) < 2
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

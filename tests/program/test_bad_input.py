@@ -84,8 +84,6 @@ def test_a_model_that_cannot_fit_is_refused_at_once(tmp_path, output):
     assert "Lower --dim" in refusal(*arguments, "--dim", 100_000, "--window", 100)
 
 
-@pytest.mark.parametrize(
-    "slurm", [{"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_SIZE": "2"}]
-)
+@pytest.mark.parametrize("slurm", [{"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_SIZE": "2"}])
 def test_a_wrong_launch_is_explained(slurm, corpus, output):
     assert "srun --mpi=pmi" in refusal(*training("cbow", corpus, output), env=ENVIRONMENT | slurm)

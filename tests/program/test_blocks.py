@@ -110,6 +110,7 @@ def test_swivel_learns_a_vocabulary_smaller_than_a_block(corpus, output):
 def test_the_wikipedia_text_has_the_reference_programs_cells(shared, output):
     corpus = shared / "data/corpus/wiki100m.txt.xz"
     arguments = ["--method", "glove", "--corpus", corpus, "--dim", 2, "--epochs", 1]
+    arguments += ["--window", 5]
     messages = run("train", *arguments, "--output", output, ranks=2).stderr
     assert "read 16940016 tokens" in messages and "vocabulary has 67903" in messages
     assert "counted 28069096 cells" in messages

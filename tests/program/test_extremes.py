@@ -14,9 +14,9 @@ from harness import (
     PROGRAM,
     ROOT,
     as_json,
+    assert_replicas_match_one_model,
     limited,
     load,
-    purity,
     refusal,
     run,
     train,
@@ -146,11 +146,8 @@ def test_a_run_that_diverges_after_a_checkpoint_keeps_it(corpus, tmp_path, outpu
 
 
 @pytest.mark.parametrize("method", ["skipgram", "fasttext-skipgram"])
-def test_many_replicas_over_many_epochs_stay_like_one_model(method, corpus, output):
-    _, alone = train(method, corpus, output, "--epochs", 20)
-    words, merged = train(method, corpus, output, "--epochs", 20, "--model-per", "rank", ranks=8)
-    assert purity(words, merged) > 0.95
-    assert 0.5 < np.linalg.norm(merged) / np.linalg.norm(alone) < 2
+def test_many_replicas_over_many_epochs_stay_like_one_model(method, corpus_by_topic, output):
+    assert_replicas_match_one_model(8, method, corpus_by_topic, output, "--epochs", 20)
 
 
 def test_hdf5_files_need_no_locks(corpus, output):

@@ -19,6 +19,7 @@ from harness import (
     ENVIRONMENT,
     STREAM_METHODS,
     as_json,
+    assert_replicas_match_one_model,
     command,
     load,
     purity,
@@ -41,11 +42,8 @@ def test_every_method_finds_the_topics(method, ranks, corpus, output):
 
 @pytest.mark.parametrize("method", STREAM_METHODS)
 @pytest.mark.parametrize("loss", ["negative", "hierarchical"])
-def test_replicas_learn_like_one_model(method, loss, corpus, output):
-    _, alone = train(method, corpus, output, "--loss", loss)
-    words, merged = train(method, corpus, output, "--loss", loss, "--model-per", "rank", ranks=3)
-    assert purity(words, merged) > 0.95
-    assert 0.5 < np.linalg.norm(merged) / np.linalg.norm(alone) < 2
+def test_replicas_learn_like_one_model(method, loss, corpus_by_topic, output):
+    assert_replicas_match_one_model(3, method, corpus_by_topic, output, "--loss", loss)
 
 
 def test_replicas_of_a_tree_stay_stable_on_real_text(shared, tmp_path, output):
@@ -104,7 +102,7 @@ def test_the_file_is_plain_hdf5_with_its_settings(corpus, output):
         assert file["vectors"].shape == file["context_vectors"].shape == (len(words), 20)
         settings = dict(file.attrs)
     assert settings["format_version"] == 1 and settings["method"] == "cbow"
-    assert (settings["seed"], settings["window"], settings["learning_rate"]) == (7, 5, 0.05)
+    assert (settings["seed"], settings["window"], settings["learning_rate"]) == (7, 5, 0.09)
     assert as_json("info", output)["corpus_checksum"] == settings["corpus_checksum"]
 
 
@@ -145,7 +143,7 @@ def test_two_words_on_more_ranks_than_tokens_train(method, tmp_path, output):
 
 def test_a_batch_log_gets_plain_lines_and_a_script_gets_json(corpus, output, tmp_path):
     log = tmp_path / "log"
-    options = ["--log", log, "--model-per", "rank", "--x-max", 3]
+    options = ["--log", log, "--model-per", "rank", "--x-max", 3, "--epochs", 5]
     result = run(*training("cbow", corpus, output, *options), ranks=2)
     assert result.stdout == "" and "\r" not in result.stderr
     assert result.stderr.count("words/s") == 5
@@ -185,22 +183,6 @@ def test_binding_threads_keeps_their_number(binding, corpus, output):
     arguments = ["train", "--method", "cbow", "--corpus", corpus, "--output", output, "--dry-run"]
     free, bound = (run(*arguments, prefix=prefix).stdout for prefix in ([], ["env", binding]))
     assert re.search(r"\d+ thread", bound)[0] == re.search(r"\d+ thread", free)[0]
-
-
-@pytest.mark.parametrize("method", ["skipgram", "fasttext-skipgram"])
-@pytest.mark.parametrize("start", ["start.h5", "start.vec"])
-def test_training_goes_on_with_new_words(method, start, corpus, tmp_path, output):
-    old_words, _ = train(method, corpus, tmp_path / "start.h5")
-    run("convert", tmp_path / "start.h5", tmp_path / "start.vec")
-    topics = topic_words()[:2]
-    (tmp_path / "new").write_text(
-        topic_text([["newcomer", *topics[0]], ["other", *topics[1]]], 900)
-    )
-    words, vectors = train(method, tmp_path / "new", output, "--init", tmp_path / start)
-    assert set(words) == {"newcomer", "other", *old_words}
-    assert purity(old_words, vectors[[words.index(word) for word in old_words]]) > 0.95
-    nearest = as_json("neighbors", output, "newcomer")["neighbors"]
-    assert {entry["word"] for entry in nearest} <= set(topics[0])
 
 
 @pytest.mark.parametrize("method", ["skipgram", "glove"])

@@ -13,7 +13,7 @@ using testing::HasSubstr;
 
 std::vector<StudyCell> Cells(const std::string& config, int seeds = 1) {
   const TemporaryFolder folder;
-  return ExpandGrid(ReadConfigFile(folder.Write("s.ini", config)), seeds);
+  return ExpandGrid(ReadConfigFile(folder.Write("s.ini", config)), seeds, Preset::kTuned, 0);
 }
 
 std::vector<std::string> Each(std::string StudyCell::*name, const std::string& config) {

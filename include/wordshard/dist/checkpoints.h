@@ -52,8 +52,9 @@ class Checkpoints {
   [[nodiscard]] bool enabled() const { return !options_.folder.empty(); }
   [[nodiscard]] std::string PathOf(const std::string& name) const;
 
-  // Collective. Saved with each checkpoint; a checkpoint to resume must have the same.
-  void SetIdentity(Settings identity);
+  // Collective. Saved with each checkpoint; a checkpoint to resume must have the same. For
+  // options that are newer than it, it counts as having the values in `unrecorded`.
+  void SetIdentity(Settings identity, const Settings& unrecorded);
   // Null for a run that starts afresh.
   [[nodiscard]] const Hdf5File* resumed() const { return resumed_ ? &*resumed_ : nullptr; }
 

@@ -55,6 +55,8 @@ class ReplicaMerger {
   [[nodiscard]] Interval ShareOf(int replica) const;
   [[nodiscard]] std::span<Bfloat16> Records(std::vector<Bfloat16>& buffer, Interval rows) const;
   void SendDueRows();
+  // Only rows with curvature are sent, so a method that records none would lose its changes.
+  void CheckCurvatureIsRecorded();
 
   Communicator replicas_;
   MergeLane lane_;
@@ -65,6 +67,7 @@ class ReplicaMerger {
   std::vector<std::vector<RowName>> rows_by_turn_;  // At period + round % period.
 
   std::uint64_t rounds_started_ = 0;
+  std::vector<bool> ever_sent_;  // By parameter.
   std::vector<RowName> due_;
   std::vector<Bfloat16> own_;
   std::vector<std::vector<Bfloat16>> received_;  // By replica: their changes to our share.

@@ -13,7 +13,7 @@ namespace wordshard {
 
 struct TextRun {
   std::uint64_t round = 0;
-  Interval positions;  // At most StreamSchedule::kRunTokens of them.
+  Interval positions;  // At most kRunTokens of them.
 };
 
 class RunPool {

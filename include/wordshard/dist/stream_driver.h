@@ -16,7 +16,7 @@ enum class ModelPer { kNode, kRank };
 
 struct StreamTask {
   const Corpus& corpus;
-  const StreamMethod& method;
+  StreamMethod& method;
   CommonOptions options;
   ModelPer model_per = ModelPer::kNode;
 };

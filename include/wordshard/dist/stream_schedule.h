@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "wordshard/base/parallel.h"
+#include "wordshard/text/corpus.h"
 
 namespace wordshard {
 
@@ -12,8 +12,6 @@ namespace wordshard {
 // on. That depends on the corpus alone, so a run can resume on any number of ranks.
 class StreamSchedule {
  public:
-  static constexpr std::uint64_t kRunTokens = 1024;
-
   explicit StreamSchedule(std::uint64_t corpus_tokens);
 
   [[nodiscard]] std::uint64_t rounds() const { return rounds_; }

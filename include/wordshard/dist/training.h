@@ -14,8 +14,10 @@ struct TrainingData {
   // One of these two. A block method frees the corpus's tokens when it has counted them.
   Corpus* corpus = nullptr;
   const CountsFile* counts = nullptr;
-  const Model* start = nullptr;
+  Start start;
   Settings origin;  // How the text was read, and its fingerprint.
+
+  [[nodiscard]] std::uint64_t tokens() const;
 };
 
 struct Training {

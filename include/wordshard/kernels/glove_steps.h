@@ -28,7 +28,8 @@ struct GloveConstants {
 // is the same.
 inline constexpr std::size_t kGloveGroupCells = 4;
 
-// The loss is half the weighted squared error.
+// A step that would carry a cell's product past its target is cut short. The loss is half the
+// weighted squared error.
 LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide columns,
                         GloveConstants constants);
 

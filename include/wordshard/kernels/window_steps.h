@@ -18,10 +18,25 @@ inline constexpr std::size_t kStepOutputs = 6;
 // An output row's number, with this bit if its label is 1.
 inline constexpr std::uint32_t kPositive = std::uint32_t{1} << 31;
 
+// An input row's number, and the factor on the steps that one word gives it.
+struct InputRow {
+  std::uint32_t row = 0;
+  float pace = 1;
+};
+
+// What is fixed about an output row.
+struct OutputRule {
+  float pace = 1;  // The factor on its steps.
+  float bias = 0;  // Added to its scores.
+};
+
+// Weight decay is applied in one window of so many, that much more strongly.
+inline constexpr std::size_t kDecayInterval = 16;
+
 // One position of the text. Its window is the positions around it, without itself.
 struct Window {
-  std::span<const std::uint32_t> input_rows;  // This position's vector is their mean.
-  std::span<const std::uint32_t> outputs;     // What the window must predict.
+  std::span<const InputRow> input_rows;    // This position's vector is their mean.
+  std::span<const std::uint32_t> outputs;  // What the window must predict.
   std::uint16_t before = 0;
   std::uint16_t after = 0;
 };
@@ -37,7 +52,7 @@ struct PartnerSample {
 // are null.
 struct TrainedMatrix {
   MatrixView rows;
-  float* curvature = nullptr;  // For each row, the sum of rate x sigma x (1 - sigma).
+  float* curvature = nullptr;  // For each row, the sum of pace x rate x sigma x (1 - sigma).
   PartnerSample* partners = nullptr;
 };
 
@@ -49,10 +64,12 @@ class WindowTrainer {
   struct Setup {
     TrainedMatrix inputs;
     TrainedMatrix outputs;
+    std::span<const OutputRule> output_rules;
     std::size_t reach = 0;  // No window is wider on either side.
     // CBOW predicts from the mean of all the window's input rows, and adds the whole gradient to
     // each. Skip-gram predicts from each neighbour.
     bool cbow = false;
+    float weight_decay = 0;  // Each pair's loss gains half of this times its two squared lengths.
     std::size_t cold_outputs = 0;  // How many of a window's first outputs are worth prefetching.
     // A position whose first input row is below `held_words` keeps its mean in this thread for
     // `held_uses` visits, which saves most of the memory traffic of a frequent word's n-grams.
@@ -64,14 +81,14 @@ class WindowTrainer {
   explicit WindowTrainer(const Setup& setup);
 
   // A position of one row is trained in place. The mean of several is read when it comes within
-  // reach, and its change is added to each of them when it leaves. The loss has one term for each
-  // prediction.
+  // reach, and trained at their mean pace. When it leaves, each takes the change at its own pace.
+  // The loss has one term for each prediction, and leaves out the weight decay.
   LossSum Train(std::span<const Window> windows, float rate);
   // Adds the changes of the held means to their rows. Their lists of rows must last until then.
   void Flush();
 
   struct HeldWord {
-    std::span<const std::uint32_t> rows;  // Empty until its mean is read.
+    std::span<const InputRow> rows;  // Empty until its mean is read.
     std::size_t uses = 0;
   };
   // Each mean takes two rows: its value, and the value that it was read with.

@@ -12,6 +12,7 @@
 #include "wordshard/cooc/layering.h"
 #include "wordshard/kernels/cell.h"
 #include "wordshard/kernels/loss_sum.h"
+#include "wordshard/methods/start.h"
 #include "wordshard/store/hdf5_file.h"
 
 namespace wordshard {
@@ -53,6 +54,9 @@ class BlockMethod {
   virtual void Arrange(BlockName name, std::vector<Cell>& cells) const = 0;
   // Gets each word's sum of arranged cells, before any training.
   virtual void SetRowSums(std::span<const double> /*sums*/) {}
+  // The loss of a model of zeros on a block.
+  [[nodiscard]] virtual LossSum UntrainedLoss(BlockName name,
+                                              std::span<const Cell> cells) const = 0;
   // Sets one word's row of each parameter, which starts as zeros.
   virtual void Initialize(Side side, WordId word, BlockParameters matrices,
                           std::size_t row) const = 0;
@@ -70,9 +74,15 @@ class BlockMethod {
   std::size_t worker_bytes = 0;
 };
 
+// An AdaGrad sum so large that no step changes its parameter.
+inline constexpr float kFrozenSum = 1e36F;
+
 // The outputs of a method whose first parameter is a vector: its two sides, and their sum.
 [[nodiscard]] std::vector<WordMatrix> SummedOutputs(std::size_t dim);
 void FinishSummed(BlockParameters rows, BlockParameters columns,
                   std::span<const MatrixView> results);
+// One side of a starting word: as it was if `method` made the model, and otherwise half its vector.
+void StartSummed(const Model& start, std::string_view method, WordId word, Side side,
+                 std::span<float> values);
 
 }  // namespace wordshard

@@ -9,10 +9,15 @@
 
 namespace wordshard {
 
+void FillGloveDefaults(MethodOptions& options, std::uint64_t tokens);
+void FillWoveDefaults(MethodOptions& options, std::uint64_t tokens);
+[[nodiscard]] Settings SettledByWoveStart(const MethodOptions& options, Start start);
+
+// The vocabulary must outlive the method.
 [[nodiscard]] std::unique_ptr<BlockMethod> MakeGlove(const MethodOptions& options,
-                                                     const Vocabulary& vocabulary);
+                                                     const Vocabulary& vocabulary, Start start);
 // Without split_dim, a distance's fit is the same at every window.
 [[nodiscard]] std::unique_ptr<BlockMethod> MakeWove(const MethodOptions& options,
-                                                    const Vocabulary& vocabulary);
+                                                    const Vocabulary& vocabulary, Start start);
 
 }  // namespace wordshard

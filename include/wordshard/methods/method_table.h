@@ -8,21 +8,23 @@
 
 #include "wordshard/methods/block_method.h"
 #include "wordshard/methods/method_options.h"
+#include "wordshard/methods/start.h"
 #include "wordshard/methods/stream_method.h"
-#include "wordshard/model/model.h"
 
 namespace wordshard {
 
 struct Method {
   std::string name;
-  int window;
-  int epochs;
-  double learning_rate;
   // Declares the options that it uses beyond the common ones.
   void (*declare)(MethodOptions&, OptionSet&);
+  // Sets the open options, for a corpus of so many tokens.
+  void (*fill_defaults)(MethodOptions&, std::uint64_t tokens);
+  // The options, besides --dim, that a starting model settles. It may give --dim too, or be null.
+  Settings (*settled_by)(const MethodOptions&, Start start);
   // One of these two is null.
-  std::unique_ptr<StreamMethod> (*make_stream)(const MethodOptions&, const Corpus&, const Model*);
-  std::unique_ptr<BlockMethod> (*make_block)(const MethodOptions&, const Vocabulary&);
+  std::unique_ptr<StreamMethod> (*make_stream)(const MethodOptions&, const Corpus&, Start);
+  std::unique_ptr<BlockMethod> (*make_block)(const MethodOptions&, const Vocabulary&, Start);
+  std::uint64_t fewest_tokens = 100'000;  // Of prose, for vectors that are of use.
 };
 
 [[nodiscard]] std::span<const Method> Methods();
@@ -33,12 +35,23 @@ struct Recipe {
   MethodOptions options;
 
   void DeclareMethod(OptionSet& option);
-  // Gives the options that were left open the method's own values.
-  void FillDefaults();
+  // Gives the options that were left open their preset's values, for a corpus of so many tokens.
+  void FillDefaults(std::uint64_t tokens) { method().fill_defaults(options, tokens); }
+  // Gives the options that a starting model settles its values, and returns those.
+  Settings Follow(Start start);
 
   [[nodiscard]] const Method& method() const { return Methods()[method_index]; }
   // The method's name, and only the options that it uses.
   [[nodiscard]] Settings Used() const;
+  // For each of those, the value that a stored run had if it does not record one.
+  [[nodiscard]] Settings Unrecorded() const;
 };
+
+// The preset of stored work. Before there were presets, all had the reference's values.
+[[nodiscard]] inline Preset PresetOf(const Settings& stored) {
+  const auto found = stored.find("preset");
+  return found != stored.end() && found->second == Setting("tuned") ? Preset::kTuned
+                                                                    : Preset::kReference;
+}
 
 }  // namespace wordshard

@@ -5,27 +5,32 @@
 #include <span>
 #include <vector>
 
+#include "wordshard/kernels/window_steps.h"
 #include "wordshard/model/subwords.h"
 #include "wordshard/text/vocabulary.h"
 
 namespace wordshard {
 
-class RowLists {
+template <class Row>
+class BasicRowLists {
  public:
-  [[nodiscard]] std::span<const std::uint32_t> operator[](WordId word) const {
+  [[nodiscard]] std::span<const Row> operator[](WordId word) const {
+    return {rows_.data() + starts_[word], rows_.data() + starts_[word + 1]};
+  }
+  [[nodiscard]] std::span<Row> operator[](WordId word) {
     return {rows_.data() + starts_[word], rows_.data() + starts_[word + 1]};
   }
   // Lists are built in order: add a word's rows, then end its list.
-  void Add(std::uint32_t row) { rows_.push_back(row); }
+  void Add(Row row) { rows_.push_back(row); }
   void EndList() { starts_.push_back(rows_.size()); }
-  void Renumber(std::span<const std::uint32_t> new_numbers) {
-    for (std::uint32_t& row : rows_) row = new_numbers[row];
-  }
 
  private:
   std::vector<std::size_t> starts_ = {0};
-  std::vector<std::uint32_t> rows_;
+  std::vector<Row> rows_;
 };
+
+using RowLists = BasicRowLists<std::uint32_t>;
+using InputLists = BasicRowLists<InputRow>;
 
 // The inner nodes above each word in a Huffman tree, the root last, with kPositive on those that
 // are left by their first branch. Nodes are numbered as they are made. Needs two words or more.
@@ -40,7 +45,7 @@ class RowLists {
 struct InputLayout {
   InputLayout(const Vocabulary& vocabulary, const BucketIndex& index);
 
-  RowLists lists;                          // Each word's own row, and then its n-grams'.
+  InputLists lists;                        // Each word's own row, and then its n-grams'.
   std::vector<std::uint32_t> stored_rows;  // For each row in memory, its row in a file.
   std::vector<std::uint32_t> memory_rows;  // The reverse.
 };

@@ -18,8 +18,8 @@ namespace wordshard {
 struct StreamParameter {
   std::string name;
   std::vector<float> uses;  // For each row: the steps expected to change it in an epoch.
+  RowOrder stored_order;    // The rows in the order of a checkpoint, if that is another.
   float stiffness = 1;      // Scales the curvature that the kernel measures.
-  RowOrder stored_order;    // The rows in the order of a checkpoint.
 };
 
 // One thread's state.
@@ -37,12 +37,15 @@ class StreamMethod {
   virtual ~StreamMethod() = default;
 
   [[nodiscard]] virtual const std::vector<StreamParameter>& parameters() const = 0;
+  // Told first: how many workers train at once on all ranks, and whether on several replicas.
+  virtual void SetWorkers(int /*workers*/, bool /*replicas*/) {}
   // Sets those rows of a matrix of zeros.
   virtual void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const = 0;
-  // `workers` is how many train at once, on all ranks.
   [[nodiscard]] virtual std::unique_ptr<StreamWorker> MakeWorker(
-      std::span<const TrainedMatrix> matrices, int workers) const = 0;
-  // Writes /vectors, and whatever else of the matrices is worth keeping.
+      std::span<const TrainedMatrix> matrices) const = 0;
+  // The mean loss of a model of zeros.
+  [[nodiscard]] virtual double UntrainedLoss() const = 0;
+  // Writes /vectors, and whatever else of the matrices is worth keeping. It may change them.
   virtual void Save(std::span<const MatrixView> matrices, Hdf5File& file) const = 0;
 };
 

@@ -9,8 +9,10 @@
 
 namespace wordshard {
 
+void FillSwivelDefaults(MethodOptions& options, std::uint64_t tokens);
+
 // The vocabulary must outlive the method.
 [[nodiscard]] std::unique_ptr<BlockMethod> MakeSwivel(const MethodOptions& options,
-                                                      const Vocabulary& vocabulary);
+                                                      const Vocabulary& vocabulary, Start start);
 
 }  // namespace wordshard

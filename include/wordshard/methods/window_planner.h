@@ -17,9 +17,15 @@ namespace wordshard {
 // min(1, sqrt(x) + x), where x is `sample` over the word's frequency.
 [[nodiscard]] double KeepProbability(double frequency, double sample);
 
+// How many windows have an output row with label 1, and with label 0.
+struct Labels {
+  double positive = 0;
+  double negative = 0;
+};
+
 class WindowPlanner {
  public:
-  // One thread's buffers. `windows` points into the others and into the planner.
+  // One thread's buffers. `windows` points into the others and into the lists.
   struct Plan {
     std::vector<Window> windows;
     std::vector<Token> kept;
@@ -27,23 +33,21 @@ class WindowPlanner {
     std::vector<std::uint32_t> outputs;
   };
 
-  WindowPlanner(std::span<const std::uint64_t> counts, RowLists input_rows, int window,
-                const PredictionOptions& options, double negative_exponent);
+  WindowPlanner(std::span<const std::uint64_t> counts, int window,
+                const PredictionOptions& options);
 
-  void Fill(std::span<const Token> run, Rng& rng, Plan& plan) const;
+  void Fill(std::span<const Token> run, const InputLists& inputs, Rng& rng, Plan& plan) const;
 
-  [[nodiscard]] const RowLists& input_rows() const { return input_rows_; }
   // How many of a window's first outputs no recent window has used.
   [[nodiscard]] std::size_t cold_outputs() const;
-  // How many windows of an epoch are expected to change each row.
-  [[nodiscard]] std::vector<float> InputUses(std::size_t rows) const;
-  [[nodiscard]] std::vector<float> OutputUses() const;
+  // What to expect of an epoch: how often each word is kept, and each output row's labels.
+  [[nodiscard]] std::span<const float> kept_counts() const { return kept_counts_; }
+  [[nodiscard]] std::vector<Labels> ExpectedLabels() const;
 
  private:
   void Subsample(std::span<const Token> run, Rng& rng, std::vector<Token>& kept) const;
   void DrawNegatives(Rng& rng, Plan& plan) const;
 
-  RowLists input_rows_;
   std::uint32_t window_;
   std::size_t negatives_;
   std::size_t fresh_negatives_;

@@ -1,11 +1,12 @@
 // word2vec, and fastText, which is word2vec with a word's n-grams among its input rows.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "wordshard/methods/method_options.h"
+#include "wordshard/methods/start.h"
 #include "wordshard/methods/stream_method.h"
-#include "wordshard/model/model.h"
 
 namespace wordshard {
 
@@ -14,10 +15,12 @@ struct Word2VecVariant {
   bool subwords = false;
 };
 
-// `start`, if not null, gives the starting values of the words that it has. It and the corpus must
-// outlive the method.
+void FillWord2VecDefaults(Word2VecVariant variant, MethodOptions& options, std::uint64_t tokens);
+[[nodiscard]] Settings SettledByWord2VecStart(const MethodOptions& options, Start start);
+
+// The corpus must outlive the method.
 [[nodiscard]] std::unique_ptr<StreamMethod> MakeWord2Vec(Word2VecVariant variant,
                                                          const MethodOptions& options,
-                                                         const Corpus& corpus, const Model* start);
+                                                         const Corpus& corpus, Start start);
 
 }  // namespace wordshard

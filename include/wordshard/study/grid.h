@@ -25,7 +25,8 @@ struct StudyCell {
 [[nodiscard]] bool IsModelSetting(const ConfigEntry& entry);
 
 // Each section gives every combination of its comma-separated values, for each seed. Sections with
-// one heading make one series.
-[[nodiscard]] std::vector<StudyCell> ExpandGrid(std::span<const ConfigSection> sections, int seeds);
+// one heading make one series. `preset` and `tokens` decide the options that it leaves open.
+[[nodiscard]] std::vector<StudyCell> ExpandGrid(std::span<const ConfigSection> sections, int seeds,
+                                                Preset preset, std::uint64_t tokens);
 
 }  // namespace wordshard

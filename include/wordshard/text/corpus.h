@@ -18,6 +18,10 @@ inline constexpr Token kLineStart = Token{1} << 31;
 [[nodiscard]] constexpr WordId WordOf(Token token) { return token & ~kLineStart; }
 [[nodiscard]] constexpr bool StartsLine(Token token) { return (token & kLineStart) != 0; }
 
+// Text is trained in runs of this many tokens, and no rank's share cuts one.
+inline constexpr std::uint64_t kRunTokens = 1024;
+[[nodiscard]] Interval ShareOfCorpus(std::uint64_t tokens, int rank, int ranks);
+
 // Tokens by their position in the whole corpus.
 class TokenStore {
  public:
@@ -38,6 +42,9 @@ struct Corpus {
   std::size_t shards = 0;                  // How many parts it was read in.
   Interval share;                          // The positions that this rank holds.
   TokenStore tokens;
+
+  // Whether any token of this rank's share has another before it on its line.
+  [[nodiscard]] bool HasAPair() const;
 };
 
 }  // namespace wordshard

@@ -1,0 +1,31 @@
+// Rates by use. One rate is too high for the rows that are used most and too low for the rest, so
+// each row's steps are scaled by a pace of its own.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "wordshard/kernels/window_steps.h"
+#include "wordshard/methods/method_options.h"
+#include "wordshard/methods/row_lists.h"
+#include "wordshard/methods/window_planner.h"
+
+namespace wordshard {
+
+// For each input row, how many positions of an epoch have it in their list.
+[[nodiscard]] std::vector<float> InputUses(const InputLists& lists,
+                                           std::span<const float> kept_counts, std::size_t rows);
+
+// For each input row. The first `words` are the words' own, and any others are n-grams'.
+[[nodiscard]] std::vector<float> InputPaces(std::span<const float> uses, std::size_t words,
+                                            const MethodOptions& options);
+
+[[nodiscard]] std::vector<OutputRule> OutputRules(std::span<const Labels> labels,
+                                                  const MethodOptions& options);
+
+// An epoch's loss while all vectors are zeros.
+[[nodiscard]] double LossOfBiases(std::span<const Labels> labels,
+                                  std::span<const OutputRule> rules);
+
+}  // namespace wordshard

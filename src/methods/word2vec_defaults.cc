@@ -1,0 +1,101 @@
+// The values that word2vec and fastText take for the options that are left open.
+#include <algorithm>
+#include <cmath>
+
+#include "methods/word2vec_rows.h"
+#include "wordshard/base/error.h"
+#include "wordshard/base/strings.h"
+#include "wordshard/methods/word2vec.h"
+
+namespace wordshard {
+namespace {
+
+using Bias = PredictionOptions::Bias;
+using Centre = PredictionOptions::Centre;
+
+void FillReference(Word2VecVariant variant, MethodOptions& options) {
+  PredictionOptions& prediction = options.prediction;
+  SetIfOpen(options.common.epochs, 5);
+  SetIfOpen(options.common.learning_rate, variant.cbow || variant.subwords ? 0.05 : 0.025);
+  SetIfOpen(prediction.sample, 1e-4);
+  SetIfOpen(prediction.negative_exponent, variant.subwords ? 0.5 : 0.75);
+  SetIfOpen(prediction.output_bias, Bias::kNone);
+  SetIfOpen(prediction.rate_exponent, 0);
+  SetIfOpen(prediction.weight_decay, 0);
+  SetIfOpen(options.common.start_radius, 1.0 / options.common.dim);
+  SetIfOpen(prediction.context_share, 0);
+  SetIfOpen(prediction.centre, Centre::kNo);
+  SetIfOpen(options.ngrams.own_row_rate, 1);
+  SetIfOpen(options.ngrams.own_row_share, 1);
+}
+
+struct Tuning {
+  double learning_rate;
+  double start_radius;
+  double context_share;
+};
+
+Tuning TuningOf(Word2VecVariant variant) {
+  if (variant.subwords) return variant.cbow ? Tuning{0.08, 0.1, 0.5} : Tuning{0.025, 0.1, 0};
+  return variant.cbow ? Tuning{0.09, 0.1, 1} : Tuning{0.035, 0.04, 0.2};
+}
+
+void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t tokens) {
+  PredictionOptions& prediction = options.prediction;
+  const Tuning tuning = TuningOf(variant);
+  const bool tree = prediction.loss == PredictionOptions::Loss::kHierarchical;
+  // Plain skip-gram takes the longest steps, and more epochs only fit a small corpus's noise.
+  const bool needs_steps = variant.cbow || variant.subwords;
+  const auto size = static_cast<double>(tokens + 1);
+  // Decay drops the directions that are weaker than the noise in the counts, which falls so.
+  const double noise = std::min(3.0, std::sqrt(16e6 / size));
+  SetIfOpen(options.common.epochs, needs_steps ? EpochsForSize(5, tokens) : 5);
+  SetIfOpen(options.common.learning_rate, tuning.learning_rate / (variant.cbow && tree ? 2 : 1));
+  SetIfOpen(options.common.start_radius, tuning.start_radius);
+  // However small the corpus, a word that it has only a few dozen times is never thinned out.
+  SetIfOpen(prediction.sample, std::clamp(std::round(16e4 / size) / 1e4, 1e-4, 1.0));
+  SetIfOpen(prediction.negative_exponent, 0.75);
+  SetIfOpen(prediction.output_bias, Bias::kPrior);
+  SetIfOpen(prediction.rate_exponent, 0.4);
+  SetIfOpen(prediction.weight_decay, std::round(500 * noise) / 1e6);
+  SetIfOpen(prediction.context_share, tuning.context_share);
+  SetIfOpen(prediction.centre, Centre::kYes);
+  SetIfOpen(options.ngrams.own_row_rate, 4);
+  SetIfOpen(options.ngrams.own_row_share, 0.5);
+}
+
+}  // namespace
+
+void FillWord2VecDefaults(Word2VecVariant variant, MethodOptions& options, std::uint64_t tokens) {
+  SetIfOpen(options.common.window, 5);
+  if (options.prediction.loss == PredictionOptions::Loss::kHierarchical) {
+    SetIfOpen(options.prediction.context_share, 0);
+    if (options.prediction.context_share > 0) {
+      throw Error(
+          "--context-share needs --loss negative: a tree has no context vector for a word.");
+    }
+  }
+  if (options.common.preset == Preset::kReference) return FillReference(variant, options);
+  FillTuned(variant, options, tokens);
+}
+
+Settings SettledByWord2VecStart(const MethodOptions& options, Start start) {
+  const Model& model = *start.model;
+  // New words must join the old ones' space, and a word that the text lacks must not move.
+  Settings settled = {{"centre", "no"}, {"own_row_share", 1.0}};
+  if (OutputsCarryOver(model, options.prediction)) {
+    settled["context_share"] = ParseNumber<double>(model.setting("context_share")).value_or(0);
+    settled["output_bias"] = model.setting("output_bias") == "prior" ? "prior" : "none";
+  } else if (!start.frozen) {
+    settled["context_share"] = 0.0;
+  }
+  if (!model.subwords) return settled;
+  const NgramRule& rule = model.subwords->index.rule;
+  settled["min_ngram"] = std::int64_t{rule.shortest};
+  settled["max_ngram"] = std::int64_t{rule.longest};
+  settled["own_row_share"] = ParseNumber<double>(model.setting("own_row_share")).value_or(1);
+  settled["buckets"] = rule.buckets;
+  return settled;
+}
+
+}  // namespace wordshard

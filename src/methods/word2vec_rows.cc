@@ -1,0 +1,150 @@
+#include "methods/word2vec_rows.h"
+
+#include <algorithm>
+
+#include "wordshard/base/parallel.h"
+#include "wordshard/base/random.h"
+#include "wordshard/kernels/rows.h"
+
+namespace wordshard {
+
+bool OutputsCarryOver(const Model& start, const PredictionOptions& options) {
+  // A tree's nodes change their meaning with the counts.
+  return options.loss == PredictionOptions::Loss::kNegative &&
+         start.setting("loss") == "negative" && start.context_vectors.rows() > 0;
+}
+
+Word2VecRows::Word2VecRows(const Vocabulary& vocabulary, NgramRule rule,
+                           const MethodOptions& options, Start start)
+    : vocabulary_(vocabulary),
+      options_(options),
+      start_(start),
+      buckets_(BucketsInUse(vocabulary, rule)),
+      layout_(vocabulary, buckets_) {}
+
+bool Word2VecRows::StartHasOurNgrams() const {
+  return start_.model->subwords && start_.model->subwords->index.rule == buckets_.rule;
+}
+
+float Word2VecRows::RowCount(WordId word) const { return static_cast<float>(lists()[word].size()); }
+
+float Word2VecRows::OwnRowShare() const {
+  return buckets_.rule.buckets > 0 ? static_cast<float>(options_.ngrams.own_row_share) : 1;
+}
+
+std::vector<bool> Word2VecRows::InheritedInputs() const {
+  std::vector<bool> inherited(layout_.memory_rows.size());
+  for (WordId word = 0; word < vocabulary_.size(); ++word) {
+    if (!start_.Find(vocabulary_.word(word))) continue;
+    for (const InputRow input : lists()[word]) inherited[input.row] = true;
+  }
+  return inherited;
+}
+
+std::optional<WordId> Word2VecRows::InheritedOutput(WordId row) const {
+  const auto old = start_.Find(vocabulary_.word(row));
+  return old && OutputsCarryOver(*start_.model, options_.prediction) ? old : std::nullopt;
+}
+
+std::optional<WordId> Word2VecRows::Frozen(WordId word) const {
+  return start_.frozen ? start_.Find(vocabulary_.word(word)) : std::nullopt;
+}
+
+void Word2VecRows::TakeFinalRow(WordId word, WordId old, std::span<float> values) const {
+  const bool whole = StartHasOurNgrams();  // Otherwise this row alone must make the mean.
+  const float scale = whole ? 1 : RowCount(word);
+  std::ranges::transform((whole ? start_.model->word_rows : start_.model->vectors).row(old),
+                         values.begin(), [&](float value) { return scale * value; });
+}
+
+void Word2VecRows::StartInput(std::uint32_t row, std::span<float> values) const {
+  const Model* start = start_.model;
+  const std::size_t words = vocabulary_.size();
+  if (start != nullptr && row >= words) {  // Anything but zeros would change the given vectors.
+    if (!StartHasOurNgrams()) return;
+    const auto old =
+        start->subwords->index.RowOf(buckets_.buckets[layout_.stored_rows[row] - words]);
+    if (old) std::ranges::copy(start->subwords->vectors.row(*old), values.begin());
+    return;
+  }
+  const auto old = row < words ? start_.Find(vocabulary_.word(row)) : std::nullopt;
+  if (!old) {
+    Rng rng({static_cast<std::uint64_t>(options_.common.seed), StableHash("inputs"),
+             layout_.stored_rows[row]});
+    const auto radius = static_cast<float>(options_.common.start_radius);
+    for (float& value : values) value = rng.Around(radius);
+    return;
+  }
+  TakeFinalRow(row, *old, values);
+  if (InheritedOutput(row)) {
+    AddScaledRow(-RowCount(row) * static_cast<float>(options_.prediction.context_share),
+                 start->context_vectors.row(*old).data(), values.data(),
+                 PaddedWidth(values.size()));
+  }
+  for (float& value : values) value /= OwnRowShare();
+}
+
+void Word2VecRows::StartOutput(WordId row, std::span<float> values) const {
+  const auto old = InheritedOutput(row);
+  if (old) std::ranges::copy(start_.model->context_vectors.row(*old), values.begin());
+}
+
+void Word2VecRows::Centre(MatrixView inputs) const {
+  std::vector<float> shares(inputs.rows());  // Of each row in the words' mean.
+  const auto words = static_cast<float>(vocabulary_.size());
+  for (WordId word = 0; word < vocabulary_.size(); ++word) {
+    for (const InputRow input : lists()[word]) shares[input.row] += 1 / (words * RowCount(word));
+  }
+  Matrix centre(1, inputs.columns());
+  for (std::size_t row = inputs.rows(); row-- > 0;) {  // The small terms first.
+    AddScaledRow(shares[row], inputs.row(row).data(), centre.view().data(), inputs.stride());
+  }
+  for (std::size_t row = 0; row < inputs.rows(); ++row) {
+    AddScaledRow(-1, centre.view().data(), inputs.row(row).data(), inputs.stride());
+  }
+}
+
+void Word2VecRows::WriteVectors(ConstMatrixView inputs, Hdf5File& file) const {
+  constexpr std::size_t kBatchRows = 1024;
+  file.CreateMatrix("vectors", vocabulary_.size(), inputs.columns());
+  Matrix means(kBatchRows, inputs.columns());
+  ParallelBatches(1, vocabulary_.size(), kBatchRows, [&](Interval batch, int /*thread*/) {
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const auto word = static_cast<WordId>(batch.begin + i);
+      if (const auto old = Frozen(word)) {
+        std::ranges::copy(start_.model->vectors.row(*old), means.row(i).begin());  // To the bit.
+        continue;
+      }
+      std::ranges::fill(means.row(i), 0);
+      for (const InputRow input : lists()[word]) {
+        AddScaledRow(1 / RowCount(word), inputs.row(input.row).data(), means.row(i).data(),
+                     inputs.stride());
+      }
+    }
+    file.WriteRows("vectors", {.first_row = batch.begin}, means.view().Slice(0, batch.size()));
+  });
+}
+
+void Word2VecRows::Save(MatrixView inputs, ConstMatrixView outputs, Hdf5File& file) const {
+  const std::size_t words = vocabulary_.size();
+  const auto share = static_cast<float>(options_.prediction.context_share);
+  for (WordId word = 0; word < words; ++word) {
+    if (const auto old = Frozen(word)) {
+      TakeFinalRow(word, *old, inputs.row(word));
+      continue;
+    }
+    float* const own = inputs.row(word).data();
+    if (OwnRowShare() != 1) AddScaledRow(OwnRowShare() - 1, own, own, inputs.stride());
+    if (share > 0)
+      AddScaledRow(share * RowCount(word), outputs.row(word).data(), own, inputs.stride());
+  }
+  if (options_.prediction.centre == PredictionOptions::Centre::kYes) Centre(inputs);
+  file.WriteMatrix("context_vectors", outputs);
+  WriteVectors(inputs, file);
+  if (buckets_.rule.buckets == 0) return;
+  file.WriteMatrix("word_rows", inputs.Slice(0, words));
+  buckets_.Write(file);
+  file.WriteMatrix(Subwords::kVectorsName, inputs, stored_order().subspan(words));
+}
+
+}  // namespace wordshard
