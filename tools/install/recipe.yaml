@@ -39,6 +39,10 @@ requirements:
     - python
     - zlib
     - zstd
+    # These hold Python and HDF5 to versions that they have been built for.
+    - h5py
+    - matplotlib-base
+    - scipy
   run:
     - h5py
     - matplotlib-base
