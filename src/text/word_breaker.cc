@@ -50,12 +50,13 @@ void Mask(std::string& text) {
   static const icu::UnicodeSet letters = SetOf(
       R"([[\u070F\u2080-\u2089][[:^Age=15.0:]&[\u0080-\u1FFF\uA000-\U0001CBFF\U0001D000-\U0001EFFF)"
       R"(\U00020000-\U0003FFFF]]])");
+  constexpr std::array<std::string_view, 4> kSignOfLength = {"/", "\u00A7", "\u2020", "\U0001D100"};
   constexpr std::array<std::string_view, 3> kLetterOfLength = {"\u00E9", "\u1E01", "\U00010428"};
   for (std::size_t next = 0; next < text.size();) {
     const std::size_t begin = next;
     const UChar32 character = unicode::Next(text, next);
     const std::size_t size = next - begin;
-    if (separators.contains(character)) text.replace(begin, size, size, '/');
+    if (separators.contains(character)) text.replace(begin, size, kSignOfLength[size - 1]);
     if (!letters.contains(character)) continue;
     text.replace(begin, size, character >= 0x20000 ? "\U00020000" : kLetterOfLength[size - 2]);
   }

@@ -56,6 +56,8 @@ TEST(Words, DoNotDependOnWhereIcusVersionsDiffer) {
   EXPECT_EQ(Words("<user@example.com> @handle, @a_ note:this"),
             "user@example.com @handle @a_ note this");
   EXPECT_EQ(Words("a\uFE55b a\U000105C0b \U0002EBF0"), "a b a\U000105C0b \U0002EBF0");
+  const std::string masked = "L\u0605\u06DC";
+  EXPECT_EQ(Tokenizer({.tokenize = TextRules::Tokenize::kWords}).LastBoundary(masked), 1U);
   EXPECT_EQ(Words("EU:n", {.language = "fi"}), "EU:n");
 }
 
