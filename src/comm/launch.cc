@@ -49,6 +49,11 @@ Launch CurrentLaunch() {
           .joinable = pmix || (pmi && !kOpenMpi)};
 }
 
+bool SurelyOnOneNode() {
+  if (!IsSet("OMPI_COMM_WORLD_SIZE")) return !IsSet("PMIX_RANK") && !IsSet("PMI_SIZE");
+  return NumberIn("OMPI_COMM_WORLD_SIZE", 0) == NumberIn("OMPI_COMM_WORLD_LOCAL_SIZE", -1);
+}
+
 bool IsFirstRank() {
   const Launch launch = CurrentLaunch();
   return !launch.joinable || launch.rank == 0;

@@ -1,7 +1,6 @@
 #include "wordshard/comm/session.h"
 
 #include <cstdlib>
-#include <string>
 
 #include "comm/mpi_library.h"
 #include "wordshard/base/error.h"
@@ -26,8 +25,7 @@ MpiSession::MpiSession() {
   if (launch.copies == 1) return;
   // Open MPI would abort inside MPI_Init.
   if (!launch.joinable) throw SeparateCopies(launch.copies);
-  const char* on_this_node = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-  if (on_this_node != nullptr && on_this_node == std::to_string(launch.copies)) {
+  if (SurelyOnOneNode()) {
     // Saves a search for network hardware, which can take a second.
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "^ofi,openib,tcp,uct", 0);

@@ -75,6 +75,19 @@ def test_tasks_that_srun_does_not_join_each_run_their_own_command():
     assert run("--version", env=ENVIRONMENT | FOUR_TASKS | {"SLURM_PROCID": "3"}).stdout
 
 
+@pytest.mark.parametrize(("variables", "hooks"), [({}, "off"), ({"PMIX_RANK": "0"}, "on")])
+def test_ucx_installs_its_slow_hooks_only_where_a_network_may_be_used(variables, hooks, tmp_path):
+    source = """
+        #include <stdio.h>
+        #include <stdlib.h>
+        __attribute__((constructor)) void start() { puts(getenv("UCX_MEM_EVENTS") ? "off" : "on"); }
+    """
+    line = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "libucm.so"]
+    subprocess.run(line, input=source, text=True, check=True)
+    environment = ENVIRONMENT | variables | {"LD_PRELOAD": str(tmp_path / "libucm.so")}
+    assert run("--version", env=environment).stdout.split()[:2] == [hooks, "wordshard"]
+
+
 def scratch_folders(arguments, **keywords):
     """Where a run that spills holds its nameless file."""
     line = [str(part) for part in (PROGRAM, *arguments, "--memory", "64K", "--epochs", 100_000)]

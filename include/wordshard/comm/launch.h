@@ -11,6 +11,9 @@ struct Launch {
 
 [[nodiscard]] Launch CurrentLaunch();
 
+// Whether no network will be used. It is safe to call before the C++ library has started.
+[[nodiscard]] bool SurelyOnOneNode();
+
 // Whether a command that needs no MPI is this process's to run, and not another rank's.
 [[nodiscard]] bool IsFirstRank();
 
