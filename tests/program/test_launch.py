@@ -16,7 +16,7 @@ TERMINAL = {"SLURM_PTY_PORT": "40000", "SLURM_TASK_PID": "1"}
 @pytest.fixture(scope="module")
 def no_mpi(tmp_path_factory):
     """A prefix under which the first call of any MPI function aborts."""
-    names = set(re.findall(rb"\0(MPI_[A-Z][a-z_]+)\0", PROGRAM.read_bytes()))
+    names = set(re.findall(rb"\0(MPI_[A-Z][a-z_]+)(?=\0)", PROGRAM.read_bytes()))
     assert b"MPI_Init_thread" in names
     source = b"".join(b"void %s(void) { __builtin_trap(); }\n" % name for name in names)
     library = tmp_path_factory.mktemp("mock") / "no_mpi.so"
