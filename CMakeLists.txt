@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # C is there because FindHDF5 compiles a C file.
-project(wordshard VERSION 0.1.1 LANGUAGES C CXX)
+project(wordshard VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WORDSHARD_TESTS "Build the tests" ON)
 option(WORDSHARD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -116,7 +116,8 @@ class TrainCommand : public Command {
     }
     if (freeze_ && start_path_.empty()) throw Error("--freeze needs --init.");
     if (!start_path_.empty()) {
-      start_ = LoadModel(start_path_, ModelParts::kAll);
+      start_ =
+          LoadModel(start_path_, ModelParts::kAll, [&](std::string_view note) { job.Say(note); });
       FollowStartingModel(parsed);
     }
     if (!counts_path_.empty()) {

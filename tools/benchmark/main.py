@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--repeats", type=int, default=1, help="run ours this often, and show the median run")
     add("--no-peers", action="store_true")
     add("--short", action="store_true", help="one epoch on the first 20 MB")
+    add("--preset", choices=["tuned", "reference"], default="tuned", help="ours")
     add("--dim", type=int, default=300)
     add("--negative", type=int, default=5)
     add("--window", type=int)
@@ -152,6 +153,7 @@ def main() -> None:
                 window=arguments.window or WINDOWS.get(method, 5),
                 negative=arguments.negative,
                 epochs=arguments.epochs or (1 if arguments.short else EPOCHS.get(method, 5)),
+                preset=arguments.preset,
             )
             for line in rows(contest, arguments, limits):
                 print(line, flush=True)

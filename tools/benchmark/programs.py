@@ -46,6 +46,7 @@ class Contest:
     window: int
     negative: int
     epochs: int
+    preset: str
 
     def wordshard(self, program: Path, layout: Layout) -> Result:
         output, log = self.folder / "wordshard.h5", self.folder / "log.jsonl"
@@ -53,6 +54,7 @@ class Contest:
         log.unlink(missing_ok=True)
         options: dict[str, object] = {
             "method": self.method,
+            "preset": self.preset,
             "corpus": self.corpus,
             "output": output,
             "dim": self.dim,
@@ -63,11 +65,9 @@ class Contest:
             "instruction-set": layout.instruction_set,
             "log": log,
         }
-        if self.method == "glove":
-            options["x-max"] = X_MAX
-        elif self.method == "swivel":
+        if self.method == "swivel":
             options["fewest-steps"] = 1  # Repeats, on a small vocabulary, would not be counted.
-        else:
+        elif self.method != "glove":
             options |= {"negative": self.negative, "sample": SAMPLE}
         launcher = ["mpirun", "-np", layout.ranks] if layout.ranks > 1 else []
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
