@@ -9,6 +9,7 @@ namespace {
 // A row with this many uses in a run, at window 5, has pace 1.
 constexpr double kWordUses = 1000;
 constexpr double kNgramUses = 10000;
+constexpr double kRareWordUses = 300;
 constexpr double kOutputUses = 6000;
 constexpr float kFastestPace = 4;
 
@@ -42,6 +43,10 @@ std::vector<float> InputPaces(std::span<const float> uses, std::size_t words,
     if (row < words) paces[row] *= own_rate;
   }
   return paces;
+}
+
+float SayInNgrams(double word_uses, const MethodOptions& options) {
+  return std::min(1.0F, PaceOf(word_uses, kRareWordUses, options));
 }
 
 std::vector<OutputRule> OutputRules(std::span<const Labels> labels, const MethodOptions& options) {

@@ -129,8 +129,10 @@ class Word2Vec : public StreamMethod {
     const std::vector<float> paces = InputPaces(uses, words, options_);
     const std::vector<bool> inherited = rows_.InheritedInputs();
     for (WordId word = 0; word < words; ++word) {
+      const float say = SayInNgrams(uses[word], options_);
       for (auto& [row, pace] : rows_.lists()[word]) {
         pace = inherited[row] ? std::min(paces[row], inherited_pace) : paces[row];
+        if (row != word) pace *= say;
       }
     }
     parameters_.push_back({"inputs", std::move(uses), rows_.stored_order()});

@@ -36,7 +36,7 @@ struct Tuning {
 };
 
 Tuning TuningOf(Word2VecVariant variant) {
-  if (variant.subwords) return variant.cbow ? Tuning{0.08, 0.1, 0.5} : Tuning{0.025, 0.1, 0};
+  if (variant.subwords) return variant.cbow ? Tuning{0.08, 0.1, 0.4} : Tuning{0.025, 0.1, 0};
   return variant.cbow ? Tuning{0.09, 0.1, 1} : Tuning{0.035, 0.04, 0.2};
 }
 
@@ -49,6 +49,8 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   const auto size = static_cast<double>(tokens + 1);
   // Decay drops the directions that are weaker than the noise in the counts, which falls so.
   const double noise = std::min(3.0, std::sqrt(16e6 / size));
+  // In millionths. More costs fastText's CBOW its lead on word forms; a tree overfits sooner.
+  const double decay = variant.cbow && variant.subwords && !tree ? 150 : 500;
   SetIfOpen(options.common.epochs, needs_steps ? EpochsForSize(5, tokens) : 5);
   SetIfOpen(options.common.learning_rate, tuning.learning_rate / (variant.cbow && tree ? 2 : 1));
   SetIfOpen(options.common.start_radius, tuning.start_radius);
@@ -57,7 +59,7 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   SetIfOpen(prediction.negative_exponent, 0.75);
   SetIfOpen(prediction.output_bias, Bias::kPrior);
   SetIfOpen(prediction.rate_exponent, 0.4);
-  SetIfOpen(prediction.weight_decay, std::round(500 * noise) / 1e6);
+  SetIfOpen(prediction.weight_decay, std::round(decay * noise) / 1e6);
   SetIfOpen(prediction.context_share, tuning.context_share);
   SetIfOpen(prediction.centre, Centre::kYes);
   SetIfOpen(options.ngrams.own_row_rate, 4);
