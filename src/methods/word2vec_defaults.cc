@@ -36,7 +36,7 @@ struct Tuning {
 };
 
 Tuning TuningOf(Word2VecVariant variant) {
-  if (variant.subwords) return variant.cbow ? Tuning{0.08, 0.1, 0.4} : Tuning{0.025, 0.1, 0};
+  if (variant.subwords) return variant.cbow ? Tuning{0.08, 0.1, 0.4} : Tuning{0.032, 0.1, 0.1};
   return variant.cbow ? Tuning{0.09, 0.1, 1} : Tuning{0.035, 0.04, 0.2};
 }
 
