@@ -2,7 +2,6 @@
 name: wordshard
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   # The build
   - binutils
