@@ -155,7 +155,7 @@ void ImportGloveCounts(const std::string& records_path, const std::string& vocab
   }
   CountsWriter writer(path, vocabulary, {0, {.block_size = block_size}},
                       {{"corpus_checksum", fmt::format("{:016x}", checksum)}}, sizes, cells);
-  writer.Append(packed);
+  writer.Write(0, packed);
   writer.Commit();
 }
 

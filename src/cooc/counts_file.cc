@@ -47,7 +47,9 @@ Layering CountsShape::Stored() const {
 CountsWriter::CountsWriter(const std::string& path, const Vocabulary& vocabulary, CountsShape shape,
                            const Settings& origin, std::span<const std::uint64_t> sizes,
                            std::uint64_t cells)
-    : file_(Hdf5File::Create(path, "counts")) {
+    : file_(Hdf5File::Create(path, "counts")),
+      cells_(file_.CreateForThreads<std::uint8_t>(kPacked,
+                                                  {std::reduce(sizes.begin(), sizes.end())})) {
   std::vector<std::uint64_t> starts(sizes.size() + 1);
   std::partial_sum(sizes.begin(), sizes.end(), starts.begin() + 1);
   file_.WriteAttributes(origin);
@@ -58,13 +60,6 @@ CountsWriter::CountsWriter(const std::string& path, const Vocabulary& vocabulary
        {"cells", static_cast<std::int64_t>(cells)}});
   vocabulary.Write(file_);
   file_.WriteArray(kStarts, starts);
-  file_.CreateArray<std::uint8_t>(kPacked, starts.back());
-}
-
-void CountsWriter::Append(std::string_view packed) {
-  file_.WriteSlice<std::uint8_t>(
-      kPacked, written_, {reinterpret_cast<const std::uint8_t*>(packed.data()), packed.size()});
-  written_ += packed.size();
 }
 
 CountsFile::CountsFile(const std::string& path)

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <numeric>
 #include <optional>
+#include <utility>
 
 #include "wordshard/comm/objects.h"
 #include "wordshard/cooc/packed_counts.h"
@@ -249,26 +251,42 @@ class Counter {
   std::vector<CountSummer> summers_;                    // By thread.
 };
 
-// Collective. Each owner's blocks go to the writer, on the last rank, a megabyte or more at a time.
-void AppendBlocks(const Communicator& world, const BlockGrid& grid,
-                  std::span<const std::uint64_t> sizes, std::span<const SpillStore::Blob> owned,
-                  CountsWriter* writer) {
-  constexpr std::size_t kBatchBytes = 1 << 20;
-  std::string batch;
+// Runs of blocks that each have a megabyte or more, but for the last.
+std::vector<Interval> BatchesOf(std::span<const std::uint64_t> starts) {
+  constexpr std::uint64_t kBatchBytes = 1 << 20;
+  std::vector<Interval> batches;
+  for (std::size_t first = 0, end = 1; end < starts.size(); ++end) {
+    if (starts[end] - starts[first] < kBatchBytes && end + 1 < starts.size()) continue;
+    batches.push_back({std::exchange(first, end), end});
+  }
+  return batches;
+}
+
+// Collective. The last rank has the writer. Its threads write its own blocks, and others send
+// theirs.
+void WriteBlocks(const Job& job, const BlockGrid& grid, std::span<const std::uint64_t> sizes,
+                 std::span<SpillStore::Blob> owned, const CountsWriter* writer) {
+  const Communicator& world = job.world();
+  std::vector<std::uint64_t> all_starts(sizes.size() + 1);
+  std::partial_sum(sizes.begin(), sizes.end(), all_starts.begin() + 1);
   for (int owner = 0; owner < world.size(); ++owner) {
     if (owner != world.rank() && writer == nullptr) continue;
     const Interval rows = OwnedRows(grid, owner, world.size());
-    const auto theirs = sizes.subspan(rows.begin * grid.blocks(), rows.size() * grid.blocks());
-    for (std::size_t i = 0; i < theirs.size();) {
-      for (batch.clear(); i < theirs.size() && batch.size() < kBatchBytes; ++i) {
-        batch.resize(batch.size() + theirs[i]);
-        if (owner != world.rank()) continue;
-        owned[i].Read(0, std::as_writable_bytes(std::span(batch).last(theirs[i])));
+    const auto starts =
+        std::span(all_starts).subspan(rows.begin * grid.blocks(), rows.size() * grid.blocks() + 1);
+    const std::vector<Interval> batches = BatchesOf(starts);
+    ParallelFor(owner == world.last() ? job.threads() : 1, batches.size(), [&](std::size_t i, int) {
+      const auto [first, end] = batches[i];
+      std::string packed(starts[end] - starts[first], '\0');
+      const auto bytes = std::as_writable_bytes(std::span(packed));
+      for (std::size_t block = first; owner == world.rank() && block < end; ++block) {
+        const SpillStore::Blob blob = std::move(owned[block]);
+        blob.Read(0, bytes.subspan(starts[block] - starts[first], blob.size()));
       }
-      const auto bytes = std::as_writable_bytes(std::span(batch));
       if (owner != world.rank()) world.Receive(bytes, owner).Wait();
-      writer != nullptr ? writer->Append(batch) : world.Send(bytes, world.last()).Wait();
-    }
+      writer != nullptr ? writer->Write(starts[first], packed)
+                        : world.Send(bytes, world.last()).Wait();
+    });
   }
 }
 
@@ -335,7 +353,7 @@ void WriteCounts(Job& job, const Corpus& corpus, CountsShape shape, const Settin
   world.Together([&] {
     if (world.is_last()) writer.emplace(path, corpus.vocabulary, shape, origin, sizes, cells);
   });
-  AppendBlocks(world, *grid, sizes, blocks, writer ? &*writer : nullptr);
+  WriteBlocks(job, *grid, sizes, blocks, writer ? &*writer : nullptr);
   world.Together([&] {
     if (writer) writer->Commit();
   });

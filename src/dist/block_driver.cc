@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "wordshard/base/random.h"
 #include "wordshard/dist/block_counting.h"
@@ -37,23 +38,23 @@ Footprint ModelFootprint(const Job& job, const BlockMethod& method) {
   const std::size_t blocks = method.grid.blocks();
   const std::size_t working_ranks = std::min<std::size_t>(blocks, job.world().size());
   const std::size_t rotating = working_ranks > 1 ? working_ranks : 0;
-  // Two more are in transit, and the last rank gathers two at a time.
-  const std::size_t held = 2 * OwnedHere(job, method.grid).size() + (rotating > 0 ? 2 : 0) +
-                           (job.world().is_last() ? 2 : 0);
+  const std::size_t owned = OwnedHere(job, method.grid).size();
+  const std::size_t held = 2 * owned + (rotating > 0 ? 2 : 0);  // Two more are in transit.
+  const auto busy = static_cast<int>(static_cast<double>(owned) * method.threads_per_block);
   return {
       .layout = fmt::format("{0} x {0} blocks of up to {1} words", blocks, method.grid.widest()),
       .words = method.grid.words(),
-      .model_bytes = held * BlockRing::BlockBytes(method) + job.threads() * method.worker_bytes,
-      .epoch_traffic_bytes = blocks * rotating * BlockRing::BlockBytes(method)};
+      .model_bytes = held * BlockRing::BlockBytes(method) + job.threads() * method.thread_bytes +
+                     (job.world().is_last() ? BlockRing::GatherBytes(job, method) : 0),
+      .epoch_traffic_bytes = blocks * rotating * BlockRing::BlockBytes(method),
+      .busy_threads = std::min(job.threads(), busy)};
 }
 
-void MentionIdleWorkers(const Job& job, const BlockGrid& grid) {
-  const std::size_t workers = job.total_threads();
-  if (grid.blocks() >= workers || grid.words() < workers) return;
+void MentionIdleRanks(const Job& job, const BlockGrid& grid) {
+  if (std::cmp_greater_equal(grid.blocks(), job.world().size())) return;
   job.Say(
-      fmt::format("note: {} row block(s) keep only that many of the {} threads busy; "
-                  "--block-size {} would use them all",
-                  grid.blocks(), workers, grid.words() / workers));
+      fmt::format("note: only {} of the {} ranks have words to train. Use fewer, with more threads",
+                  grid.blocks(), job.world().size()));
 }
 
 // This rank's cells, as the method has arranged them.
@@ -98,16 +99,20 @@ class OwnedCells {
     constexpr std::size_t kEnoughCells = 1 << 20;
     const Interval owned = OwnedHere(job, method.grid);
     const std::size_t blocks = method.grid.blocks();
-    LossSum sum;
-    std::vector<Cell> buffer;
+    std::vector<BlockName> names;
     for (std::size_t i = 0, seen = 0; i < owned.size() * blocks && seen < kEnoughCells; ++i) {
-      for (BlockName name{owned.begin + i / blocks, i % blocks};
-           name.layer < method.layering.layers(); ++name.layer) {
-        const std::span<const Cell> cells = View(name, buffer);
-        sum += method.UntrainedLoss(name, cells);
-        seen += cells.size();
+      for (std::size_t layer = 0; layer < method.layering.layers(); ++layer) {
+        names.push_back({owned.begin + i / blocks, i % blocks, layer});
+        seen += blocks_[numbers_.Of(names.back()) - first_].size() / sizeof(Cell);
       }
     }
+    std::vector<LossSum> losses(names.size());
+    ParallelFor(job.threads(), names.size(), [&](std::size_t i, int /*thread*/) {
+      std::vector<Cell> buffer;
+      losses[i] = method.UntrainedLoss(names[i], View(names[i], buffer));
+    });
+    LossSum sum;
+    for (const LossSum& loss : losses) sum += loss;
     return job.world().Allreduce(sum.loss, Reduction::kSum) /
            job.world().Allreduce(sum.terms, Reduction::kSum);
   }
@@ -145,23 +150,21 @@ class BlockDriver {
         grid_(method_.grid),
         cells_(cells),
         monitor_(run, "cells", grid_.blocks(), {cells.UntrainedLoss(job_, method_), true}),
-        ring_(job_, method_,
-              Rng({training.seed, StableHash("first shift")}).Next() % grid_.blocks() +
-                  monitor_.step()) {
+        first_shift_(Rng({training.seed, StableHash("first shift")}).Next() % grid_.blocks()),
+        ring_(job_, method_, first_shift_ + monitor_.step()),
+        threads_(job_.threads()) {
     const Hdf5File* resumed = run.checkpoints.resumed();
-    job_.world().Together([&] {
-      ring_.ForEachHeld(resumed ? 1 : job_.threads(), [&](Side side, std::size_t block,
-                                                          BlockParameters matrices) {
-        for (std::size_t p = 0; resumed != nullptr && p < matrices.size(); ++p) {
-          resumed->ReadRows(Name(side, p), {block, grid_.blocks()}, matrices[p]);
-        }
-        for (std::size_t place = 0; resumed == nullptr && place < grid_.SizeOf(block); ++place) {
-          method_.Initialize(side, grid_.WordAt(block, place), matrices, place);
-        }
-      });
-    });
-    for (int thread = 0; thread < job_.threads(); ++thread)
-      threads_.push_back({method_.MakeWorker()});
+    const auto fill = [&](Side side, std::size_t block, std::size_t first,
+                          BlockParameters matrices) {
+      for (std::size_t p = 0; resumed != nullptr && p < matrices.size(); ++p) {
+        resumed->ReadRows(Name(side, p), {grid_.WordAt(block, first), grid_.blocks()}, matrices[p]);
+      }
+      for (std::size_t i = 0; resumed == nullptr && i < matrices[0].rows(); ++i) {
+        method_.Initialize(side, grid_.WordAt(block, first + i), matrices, i);
+      }
+    };
+    job_.world().Together([&] { ring_.ForEachHeld(resumed ? 1 : job_.threads(), fill); });
+    method_.SetThreads(job_.threads());
   }
 
   std::optional<Hdf5File> Train(const std::string& output) {
@@ -170,8 +173,7 @@ class BlockDriver {
         DivideRoundingUp(kBlocksPerThread * job_.total_threads(), grid_.blocks());
     while (monitor_.step() < monitor_.total_steps()) {
       const Interval shifts = monitor_.Next(shifts_at_once);
-      ring_.Advance(shifts.size(),
-                    [&](BlockTask task, int thread) { TrainBlock(task, threads_[thread]); });
+      ring_.Advance(shifts.size(), [&](BlockTask task) { TrainBlock(std::move(task)); });
       Tally tally;
       for (Thread& thread : threads_) tally += std::exchange(thread.tally, {});
       monitor_.Report(shifts.end, tally, [&](Hdf5File* file) { SaveParameters(file); });
@@ -181,8 +183,7 @@ class BlockDriver {
 
  private:
   struct alignas(64) Thread {
-    std::unique_ptr<BlockWorker> worker;
-    std::vector<Cell> buffer;
+    std::vector<std::vector<Cell>> buffers;  // By layer.
     Tally tally;
   };
 
@@ -191,56 +192,74 @@ class BlockDriver {
                        method_.parameters[parameter].name);
   }
 
-  void TrainBlock(BlockTask& task, Thread& thread) const {
-    for (; task.name.layer < method_.layering.layers(); ++task.name.layer) {
-      task.cells = cells_.View(task.name, thread.buffer);
-      const LossSum loss = thread.worker->Train(task);
-      thread.tally += {loss.terms, loss};
+  void TrainBlock(BlockTask task) {
+    Thread& thread = threads_[task.thread];
+    std::vector<std::span<const Cell>> layers(method_.layering.layers());
+    thread.buffers.resize(layers.size());
+    for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+      layers[layer] = cells_.View({task.name.row, task.name.column, layer}, thread.buffers[layer]);
     }
+    task.cells = layers;
+    task.step -= first_shift_;
+    const LossSum loss = method_.Train(task);
+    thread.tally += {loss.terms, loss};
   }
 
   void SaveParameters(Hdf5File* file) {
-    ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns) {
+    std::vector<DatasetWriter> writers;
+    for (std::size_t p = 0; file != nullptr && p < method_.parameters.size(); ++p) {
       for (const Side side : {Side::kRows, Side::kColumns}) {
-        for (std::size_t p = 0; p < rows.size(); ++p) {
-          Write(*file, Name(side, p), first, (side == Side::kRows ? rows : columns)[p]);
-        }
+        writers.push_back(Create(*file, {Name(side, p), method_.parameters[p].columns}));
+      }
+    }
+    ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns, int /*thread*/) {
+      for (std::size_t p = 0; p < rows.size(); ++p) {
+        Write(writers[2 * p], first, rows[p]);
+        Write(writers[2 * p + 1], first, columns[p]);
       }
     });
   }
 
   std::optional<Hdf5File> SaveModel(const std::string& output) {
     std::optional<Hdf5File> file;
+    std::vector<DatasetWriter> writers;
     job_.world().Together([&] {
       if (!job_.world().is_last()) return;
       method_.Describe(file.emplace(Hdf5File::Create(output, "model")));
       monitor_.WriteLosses(*file);
+      for (const WordMatrix& result : method_.outputs) writers.push_back(Create(*file, result));
     });
-    ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns) {
-      std::vector<Matrix> results;
+    std::vector<std::vector<Matrix>> results(job_.threads());
+    ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns, int thread) {
+      results[thread].resize(method_.outputs.size());
       std::vector<MatrixView> views;
-      views.reserve(method_.outputs.size());
-      for (const WordMatrix& result : method_.outputs) {
-        views.push_back(results.emplace_back(rows[0].rows(), result.columns).view());
+      for (std::size_t i = 0; i < method_.outputs.size(); ++i) {
+        Matrix& result = results[thread][i];
+        if (result.rows() < rows[0].rows())
+          result = Matrix(rows[0].rows(), method_.outputs[i].columns);
+        std::ranges::fill(views.emplace_back(result.view().Slice(0, rows[0].rows())).padded(), 0);
       }
       method_.Finish(rows, columns, views);
-      for (std::size_t i = 0; i < views.size(); ++i)
-        Write(*file, method_.outputs[i].name, first, views[i]);
+      for (std::size_t i = 0; i < views.size(); ++i) Write(writers[i], first, views[i]);
     });
     return file;
   }
 
-  void Write(Hdf5File& file, const std::string& name, WordId first, ConstMatrixView rows) const {
+  [[nodiscard]] DatasetWriter Create(Hdf5File& file, const WordMatrix& matrix) const {
+    return file.CreateForThreads<float>(matrix.name, {grid_.words(), matrix.columns});
+  }
+
+  void Write(const DatasetWriter& writer, WordId first, ConstMatrixView rows) const {
     monitor_.CheckFinite(rows);
-    if (first == 0) file.CreateMatrix(name, grid_.words(), rows.columns());
-    file.WriteRows(name, {first}, rows);
+    writer.WriteRows(first, rows);
   }
 
   Job& job_;
-  const BlockMethod& method_;
+  BlockMethod& method_;
   const BlockGrid& grid_;
   const OwnedCells& cells_;
   Monitor monitor_;
+  std::uint64_t first_shift_;
   BlockRing ring_;
   std::vector<Thread> threads_;
 };
@@ -274,7 +293,7 @@ std::optional<Hdf5File> TrainBlocks(const Run& run, const BlockTraining& trainin
                                     const std::string& output) {
   Footprint footprint = ModelFootprint(run.job, training.method);
   CheckFits(run.job, footprint);
-  MentionIdleWorkers(run.job, training.method.grid);
+  MentionIdleRanks(run.job, training.method.grid);
   const OwnedCells cells(run.job, training);
   footprint.data_bytes = run.job.store().bytes_in_memory();
   CheckFits(run.job, footprint);

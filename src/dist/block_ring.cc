@@ -1,7 +1,7 @@
 #include "wordshard/dist/block_ring.h"
 
 #include <algorithm>
-#include <thread>
+#include <array>
 
 #include "wordshard/dist/block_counting.h"
 
@@ -10,6 +10,13 @@ namespace {
 
 constexpr int kRotationTag = 1;
 constexpr int kGatherTag = 2;
+
+// Of a block, how many places have about so many bytes on one side.
+std::size_t PlacesIn(std::size_t bytes, const BlockMethod& method) {
+  return DivideRoundingUp(bytes, BlockRing::BlockBytes(method) / method.grid.widest());
+}
+constexpr std::size_t kRunBytes = 1 << 19;     // That a thread takes.
+constexpr std::size_t kFetchBytes = 16 << 20;  // That all ranks send at once.
 
 }  // namespace
 
@@ -28,6 +35,8 @@ BlockRing::BlockRing(const Job& job, const BlockMethod& method, std::uint64_t sh
       owned_(OwnedRows(grid_, job.world().rank(), job.world().size())),
       rotates_(owned_.size() > 0 && owned_.size() < grid_.blocks()),
       shift_(shift),
+      team_(job.threads(), owned_.size(),
+            rotates_ ? std::function<void()>([this] { MoveColumns(); }) : nullptr),
       columns_(grid_.blocks()) {
   for (std::size_t row = owned_.begin; row < owned_.end; ++row) {
     rows_.push_back({Allocate(grid_.widest()), shift});
@@ -64,30 +73,35 @@ BlockRing::Matrices* BlockRing::Held(Side side, std::size_t block) {
 }
 
 void BlockRing::ForEachHeld(int threads, const Visit& visit) {
-  ParallelFor(threads, 2 * grid_.blocks(), [&](std::size_t i, int /*thread*/) {
-    const Side side = i % 2 == 0 ? Side::kRows : Side::kColumns;
-    if (Matrices* held = Held(side, i / 2))
-      visit(side, i / 2, Views(*held, {0, grid_.SizeOf(i / 2)}));
+  const std::size_t run = threads == 1 ? grid_.widest() : PlacesIn(4 * kRunBytes, method_);
+  const std::size_t runs = DivideRoundingUp(grid_.widest(), run);
+  ParallelFor(threads, 2 * grid_.blocks() * runs, [&](std::size_t i, int /*thread*/) {
+    const Side side = i / runs % 2 == 0 ? Side::kRows : Side::kColumns;
+    const std::size_t block = i / runs / 2;
+    const Interval places =
+        Overlap({i % runs * run, (i % runs + 1) * run}, {0, grid_.SizeOf(block)});
+    if (Matrices* held = Held(side, block)) visit(side, block, places.begin, Views(*held, places));
   });
 }
 
 void BlockRing::Advance(std::uint64_t shifts, const Train& train) {
   next_arrival_ = shift_ + 1;
   shift_ += shifts;
-  unstarted_ = shifts * owned_.size();
+  unfinished_ = shifts * owned_.size();
   ParallelFor(job_.threads(), job_.threads(), [&](std::size_t /*index*/, int thread) {
     try {
       Work(train, thread);
     } catch (...) {
-      const std::lock_guard lock(mutex_);
-      unstarted_ = 0;  // Releases the other threads.
-      changed_.notify_all();
+      const BlockTeam::Lock lock = team_.TakeLock();
+      unfinished_ = 0;  // Releases the other threads.
+      team_.WakeAll();
       throw;
     }
   });
-  const Stopwatch waited;
-  while (!MoveColumns()) std::this_thread::yield();
-  CountWaiting(waited.seconds());
+  while (!MoveColumns()) {
+    BlockTeam::Lock lock = team_.TakeLock();
+    team_.HelpOrSleep(lock, 0);
+  }
 }
 
 // The lowest shift and then the lowest row: its column is the next to leave, and the column that is
@@ -105,44 +119,34 @@ std::optional<std::size_t> BlockRing::ReadyRow() const {
 }
 
 void BlockRing::Work(const Train& train, int thread) {
-  const bool moves_columns = rotates_ && thread == 0;
-  const std::function<void()> keep_moving = [&] {
-    if (moves_columns) MoveColumns();
+  const RunTiles run = [&](TileGrid tiles, const TrainTile& train_tile) {
+    return team_.Run(tiles, train_tile, thread);
   };
-  std::unique_lock lock(mutex_);
-  while (unstarted_ > 0) {
+  BlockTeam::Lock lock = team_.TakeLock();
+  while (unfinished_ > 0) {
     const std::optional<std::size_t> ready = ReadyRow();
-    if (!ready && !moves_columns) {
-      changed_.wait(lock);
-      continue;
-    }
     if (!ready) {
-      lock.unlock();
-      const Stopwatch waited;
-      MoveColumns();
-      std::this_thread::yield();
-      CountWaiting(waited.seconds());
-      lock.lock();
+      team_.HelpOrSleep(lock, thread);
       continue;
     }
     Row& row = rows_[*ready];
     const BlockName name = {owned_.begin + *ready, ColumnAt(owned_.begin + *ready, row.shift)};
     Column& column = columns_[name.column];
     row.busy = true;
-    --unstarted_;
+    if (ReadyRow()) team_.WakeOneWithoutBlock();
     lock.unlock();
-    keep_moving();
-    train({name,
-           {},
-           Views(row.matrices, {0, grid_.SizeOf(name.row)}),
-           Views(column.matrices, {0, grid_.SizeOf(name.column)}),
-           keep_moving},
-          thread);
+    if (thread == 0) MoveColumns();
+    train({.name = name,
+           .step = row.shift,
+           .rows = Views(row.matrices, {0, grid_.SizeOf(name.row)}),
+           .columns = Views(column.matrices, {0, grid_.SizeOf(name.column)}),
+           .thread = thread,
+           .run = run});
     lock.lock();
     row.busy = false;
     column.shift = ++row.shift;
     if (rotates_ && *ready == 0) leaving_.push_back(std::exchange(column.matrices, {}));
-    changed_.notify_all();
+    if (unfinished_ > 0 && --unfinished_ == 0) team_.WakeAll();
   }
 }
 
@@ -155,7 +159,7 @@ bool BlockRing::MoveColumns() {
   }
   const bool arrived = arriving_ && arriving_->pending.Poll();
 
-  const std::lock_guard lock(mutex_);
+  const BlockTeam::Lock lock = team_.TakeLock();
   for (; !leaving_.empty(); leaving_.pop_front()) {
     const int previous = OwnerOf(grid_, (owned_.begin + blocks - 1) % blocks, world.size());
     Transfer& transfer = sending_.emplace_back(Transfer{std::move(leaving_.front())});
@@ -169,7 +173,7 @@ bool BlockRing::MoveColumns() {
                                                          next_arrival_};
     ++next_arrival_;
     arriving_.reset();
-    changed_.notify_all();
+    team_.WakeOneWithoutBlock();
   }
   // Fetching no more than one shift ahead bounds the memory.
   if (!arriving_ && next_arrival_ <= std::min(shift_, rows_.back().shift + 1)) {
@@ -185,37 +189,82 @@ bool BlockRing::MoveColumns() {
   return next_arrival_ > shift_ && sending_.empty();
 }
 
+std::vector<std::vector<MatrixView>> BlockRing::Fetch(Interval places,
+                                                      std::vector<Matrix>& messages) {
+  const Communicator& world = job_.world();
+  const std::size_t block_floats =
+      BlockBytes(method_) / grid_.widest() / sizeof(float) * places.size();
+  // A rank's one message has room for those places of all that it holds.
+  const auto message_of = [&](int rank) {
+    const std::size_t size = 2 * OwnedRows(grid_, rank, world.size()).size() * block_floats;
+    if (messages[rank].columns() < size) messages[rank] = Matrix(1, size);
+    return messages[rank].view().padded().first(size);
+  };
+  std::vector<std::size_t> used(world.size());
+  std::vector<std::vector<MatrixView>> parts(2 * grid_.blocks());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Side side = i % 2 == 0 ? Side::kRows : Side::kColumns;
+    const int holder = HolderOf(side, i / 2);
+    if (holder != world.rank() && !world.is_last()) continue;
+    if (holder == world.rank()) parts[i] = Views(*Held(side, i / 2), places);
+    if (holder == world.last()) continue;
+    parts[i].resize(method_.parameters.size());
+    for (std::size_t p = 0; p < parts[i].size(); ++p) {
+      const MatrixView sent(&message_of(holder)[used[holder]], places.size(),
+                            method_.parameters[p].columns);
+      std::ranges::copy(parts[i][p].padded(), sent.data());  // Nothing, on the last rank.
+      used[holder] += sent.padded().size();
+      parts[i][p] = sent;
+    }
+  }
+  Pending transfers;
+  for (int rank = 0; rank < world.last(); ++rank) {
+    if (used[rank] == 0) continue;
+    const auto bytes = std::as_writable_bytes(message_of(rank));
+    transfers.Add(world.is_last() ? world.Receive(bytes, rank, kGatherTag)
+                                  : world.Send(bytes, world.last(), kGatherTag));
+  }
+  transfers.Wait();
+  return parts;
+}
+
 void BlockRing::Gather(const Take& take) {
-  constexpr std::size_t kWordsAtOnce = 4096;
   const Communicator& world = job_.world();
   const std::size_t blocks = grid_.blocks();
-  const std::size_t places_at_once = DivideRoundingUp(kWordsAtOnce, blocks);
-  Matrices received = Allocate(world.is_last() ? places_at_once : 0);
-  const auto gather_side = [&](Side side, Interval places, Matrices& words) {
-    for (std::size_t block = 0; block < blocks; ++block) {
-      const Interval part = Overlap(places, {0, grid_.SizeOf(block)});
-      Matrices* const held = Held(side, block);
-      if (held == nullptr && !world.is_last()) continue;
-      const auto views = held != nullptr ? Views(*held, part) : Views(received, {0, part.size()});
-      for (std::size_t p = 0; p < views.size(); ++p) {
-        const auto bytes = std::as_writable_bytes(views[p].padded());
-        if (held == nullptr) world.Receive(bytes, HolderOf(side, block), kGatherTag).Wait();
-        if (!world.is_last()) world.Send(bytes, world.last(), kGatherTag).Wait();
-        for (std::size_t i = 0; world.is_last() && i < part.size(); ++i) {
-          std::ranges::copy(views[p].row(i), words[p].row(i * blocks + block).begin());
+  const std::size_t fetched =
+      world.size() == 1 ? grid_.widest() : PlacesIn(kFetchBytes / blocks, method_);
+  const std::size_t run = PlacesIn(kRunBytes, method_);
+  std::vector<Matrix> messages(world.size());
+  std::vector<std::array<Matrices, 2>> copies(job_.threads());
+  for (std::size_t first = 0; first < grid_.widest(); first += fetched) {
+    const Interval places = Overlap({first, first + fetched}, {0, grid_.widest()});
+    const std::vector<std::vector<MatrixView>> parts = Fetch(places, messages);
+    if (!world.is_last()) continue;
+    const std::size_t words =
+        std::min<std::size_t>(places.end * blocks, grid_.words()) - first * blocks;
+    ParallelBatches(job_.threads(), words, run, [&](Interval some, int thread) {
+      for (std::size_t side = 0; side < 2; ++side) {
+        Matrices& copy = copies[thread][side];
+        if (copy.empty()) copy = Allocate(run);
+        for (std::size_t i = some.begin; i < some.end; ++i) {
+          for (std::size_t p = 0; p < copy.size(); ++p) {
+            std::ranges::copy(parts[2 * (i % blocks) + side][p].row(i / blocks),
+                              copy[p].row(i - some.begin).begin());
+          }
         }
       }
-    }
-  };
-  Matrices rows = Allocate(world.is_last() ? places_at_once * blocks : 0);
-  Matrices columns = Allocate(world.is_last() ? places_at_once * blocks : 0);
-  for (std::size_t first = 0; first < grid_.widest(); first += places_at_once) {
-    gather_side(Side::kRows, {first, first + places_at_once}, rows);
-    gather_side(Side::kColumns, {first, first + places_at_once}, columns);
-    if (!world.is_last()) continue;
-    const Interval words = {0, std::min(places_at_once * blocks, grid_.words() - first * blocks)};
-    take(grid_.WordAt(0, first), Views(rows, words), Views(columns, words));
+      take(static_cast<WordId>(first * blocks + some.begin),
+           Views(copies[thread][0], {0, some.size()}), Views(copies[thread][1], {0, some.size()}),
+           thread);
+    });
   }
+}
+
+std::size_t BlockRing::GatherBytes(const Job& job, const BlockMethod& method) {
+  // A thread has both sides' copies, the outputs, and one without its padding.
+  const std::size_t side = method.grid.blocks() * BlockBytes(method);
+  return std::min(6 * kRunBytes * job.threads(), 6 * side) +
+         (job.world().size() > 1 ? 2 * std::min(kFetchBytes, side) : 0);
 }
 
 }  // namespace wordshard

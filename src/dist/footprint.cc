@@ -56,20 +56,25 @@ std::string DescribePlan(const Job& job, const Footprint& footprint) {
   const std::uint64_t node_bytes = most(NodeBytes(job, footprint));
   const std::uint64_t scratch_bytes =
       most(job.node().Allreduce(footprint.scratch_bytes, Reduction::kSum));
+  const int busy_threads = world.Allreduce(footprint.busy_threads, Reduction::kSum);
+  const std::string threads_line =
+      busy_threads == 0
+          ? ""
+          : fmt::format("threads with work:  {} of {}\n", busy_threads, job.total_threads());
   const auto mebibytes = [](std::uint64_t bytes) { return DivideRoundingUp(bytes, 1 << 20); };
   return fmt::format(
       "ranks:              {} on {} node(s), with {} thread(s) each\n"
-      "work:               {}\n"
+      "work:               {}\n{}"
       "memory per rank:    {}M\n"
       "memory per node:    {}M, of which {}M is shared\n"
       "scratch per node:   {}M\n"
       "traffic per epoch:  {}M\n\n"
       "#SBATCH --nodes={}\n#SBATCH --ntasks-per-node={}\n#SBATCH --cpus-per-task={}\n"
       "#SBATCH --mem={}M\n",
-      world.size(), job.nodes(), job.threads(), footprint.layout, mebibytes(rank_bytes),
-      mebibytes(node_bytes), mebibytes(footprint.node_shared_bytes), mebibytes(scratch_bytes),
-      mebibytes(footprint.epoch_traffic_bytes), job.nodes(), job.node().size(), job.threads(),
-      mebibytes(node_bytes + node_bytes / 4));
+      world.size(), job.nodes(), job.threads(), footprint.layout, threads_line,
+      mebibytes(rank_bytes), mebibytes(node_bytes), mebibytes(footprint.node_shared_bytes),
+      mebibytes(scratch_bytes), mebibytes(footprint.epoch_traffic_bytes), job.nodes(),
+      job.node().size(), job.threads(), mebibytes(node_bytes + node_bytes / 4));
 }
 
 }  // namespace wordshard

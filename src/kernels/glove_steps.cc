@@ -26,10 +26,10 @@ HWY_INLINE Word WordOf(GloveSide side, std::size_t row, std::size_t width) {
 
 // Moves the bias, gathers both sums, and returns how much of the partner's vector to subtract.
 // `brakes` are 1 / sqrt of the vector's sum and of the bias's.
-HWY_INLINE float Advance(float* scalars, const float* brakes, float gradient, float rate,
-                         float partner_mean_square) {
-  const float step = rate * gradient;
-  const float scale = step * brakes[0];
+HWY_INLINE float Advance(float* scalars, const float* brakes, float gradient,
+                         const GloveConstants& constants, float partner_mean_square) {
+  const float step = constants.rate * gradient;
+  const float scale = step * (constants.pace * brakes[0]);
   scalars[kGloveBias] -= gradient * brakes[1];
   scalars[kGloveVectorSum] += step * step * partner_mean_square;
   scalars[kGloveBiasSum] += gradient * gradient;
@@ -51,7 +51,7 @@ HWY_INLINE bool ShareAWord(const Cell* group) {
 struct Fit {
   GloveSide rows;
   GloveSide columns;
-  float rate;
+  GloveConstants constants;
 };
 
 // Trains kCount cells from cells[first], and returns their loss. Each gets the bits that it would
@@ -110,11 +110,11 @@ HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::si
     const std::size_t place = (first + i) % kBatchCells;
     const float error =
         totals[3 * i] + (w[i].scalars[kGloveBias] + v[i].scalars[kGloveBias] - batch.logs[place]);
-    const float gradient = std::min(batch.powers[place], 1.0F) * error;
+    const float gradient = batch.powers[place] * error;
     loss += 0.5F * gradient * error;
-    w_scales[i] = Advance(w[i].scalars, brakes + 4 * i, gradient, fit.rate,
+    w_scales[i] = Advance(w[i].scalars, brakes + 4 * i, gradient, fit.constants,
                           totals[3 * i + 2] * per_coordinate);
-    v_scales[i] = Advance(v[i].scalars, brakes + 4 * i + 2, gradient, fit.rate,
+    v_scales[i] = Advance(v[i].scalars, brakes + 4 * i + 2, gradient, fit.constants,
                           totals[3 * i + 1] * per_coordinate);
     // A step that would carry the product past its target is cut short, so none can feed on itself.
     const float reach = std::abs(w_scales[i] * totals[3 * i + 2] + v_scales[i] * totals[3 * i + 1]);
@@ -140,13 +140,18 @@ HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::si
 
 LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide columns,
                         GloveConstants constants) {
-  const Fit fit = {rows, columns, constants.rate};
+  const Fit fit = {rows, columns, constants};
   const float log_scale = -constants.exponent * std::log(constants.x_max);
   double loss = 0;
   CellBatch batch;
   for (std::size_t i = 0; i < cells.size();) {
     const std::size_t end = std::min(i + kBatchCells, cells.size());
     FillBatch(cells.subspan(i, end - i), constants.exponent, log_scale, batch);
+    for (std::size_t k = 0; k < end - i; k += kLanes) {  // The powers become the weights.
+      const Vec weight = hn::MulAdd(Load(batch.powers + k), All(constants.weight_scale),
+                                    All(constants.weight_base));
+      Store(hn::Min(weight, All(constants.weight_cap)), batch.powers + k);
+    }
     while (i < end) {
       const bool together = i + kGloveGroupCells <= end && !ShareAWord(&cells[i]);
       loss += together ? TrainGroup<kGloveGroupCells>(fit, cells, i, batch)

@@ -15,8 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace wordshard::HWY_NAMESPACE {
 namespace {
 
-constexpr float kNoHinge = -1e6F;  // A product so low that the hinge has no loss and no slope.
-
 // The squared loss of the cells that were seen. Takes them out of the hinge's way.
 double SeenErrors(const SwivelTile& tile, std::span<float> derivatives) {
   double loss = 0;
@@ -47,14 +45,18 @@ double SwivelErrors(const SwivelTile& tile, Bfloat16* packed) {
 
   const std::size_t stride = tile.products.stride();
   const float* const column_offsets = tile.column_offsets;
+  const float* const column_weights = tile.column_weights;
   for (std::size_t row = 0; row < tile.products.rows(); ++row) {
     float* const products = tile.products.row(row).data();
     std::fill(products + tile.products.columns(), products + stride, kNoHinge);
     const Vec row_offset = All(tile.row_offsets[row]);
     Vec row_loss = Zero();
     for (std::size_t k = 0; k < stride; k += kLanes) {
-      const auto [slope, hinge] =
-          LogisticOf(Load(products + k) + row_offset + Load(column_offsets + k));
+      auto [slope, hinge] = LogisticOf(Load(products + k) + row_offset + Load(column_offsets + k));
+      if (column_weights != nullptr) {
+        slope *= Load(column_weights + k);
+        hinge *= Load(column_weights + k);
+      }
       row_loss += hinge;
       if (packed != nullptr) {
         StorePacked(slope, packed + row * stride + k);

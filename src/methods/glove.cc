@@ -2,18 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "wordshard/base/error.h"
-#include "wordshard/base/grouping.h"
 #include "wordshard/base/random.h"
 #include "wordshard/kernels/glove_steps.h"
+#include "wordshard/methods/cell_tiles.h"
 
 namespace wordshard {
 namespace {
-
-// A strip's columns stay in a 1 MiB L2 cache. A fixed size keeps the order the same on every CPU.
-constexpr std::size_t kStripBytes = 512 << 10;
 
 GloveSide FitOf(BlockParameters matrices, std::size_t layer) {
   return {matrices[2 * layer], matrices[2 * layer + 1]};
@@ -25,42 +21,6 @@ void ZeroUnusedWords(GloveSide fit) {
     if (fit.scalars.row(row)[kGloveUsed] == 0) std::ranges::fill(fit.vectors.row(row), 0);
   }
 }
-
-// Takes a strip in the order of its rows. Each row's cells are shuffled but stay together, so that
-// the row stays in the L1 cache. Parts of the strip then take turns, so that neighbours seldom
-// share a row.
-void ArrangeStrip(std::span<Cell> strip, Rng& rng) {
-  std::vector<Cell> by_row(strip.begin(), strip.end());
-  for (std::size_t begin = 0, end = 0; begin < by_row.size(); begin = end) {
-    while (end < by_row.size() && by_row[end].row == by_row[begin].row) ++end;
-    Shuffle(std::span(by_row).subspan(begin, end - begin), rng);
-  }
-  const std::size_t part = strip.size() / kGloveGroupCells;
-  for (std::size_t i = 0; i < strip.size(); ++i) {
-    const std::size_t turn = i / kGloveGroupCells;
-    strip[i] = by_row[turn < part ? i % kGloveGroupCells * part + turn : i];
-  }
-}
-
-class Worker : public BlockWorker {
- public:
-  explicit Worker(GloveConstants constants) : constants_(constants) {}
-
-  LossSum Train(const BlockTask& task) override {
-    constexpr std::size_t kCellsAtOnce = 1 << 13;
-    LossSum loss;
-    for (std::size_t first = 0; first < task.cells.size(); first += kCellsAtOnce) {
-      loss += TrainGloveCells(
-          task.cells.subspan(first, std::min(kCellsAtOnce, task.cells.size() - first)),
-          FitOf(task.rows, task.name.layer), FitOf(task.columns, task.name.layer), constants_);
-      task.keep_transfers_moving();
-    }
-    return loss;
-  }
-
- private:
-  GloveConstants constants_;
-};
 
 // An independent fit for each layer.
 class GloveFits : public BlockMethod {
@@ -75,27 +35,17 @@ class GloveFits : public BlockMethod {
         radius_(static_cast<float>(options.common.start_radius)),
         constants_{static_cast<float>(options.common.learning_rate),
                    static_cast<float>(options.glove.x_max),
-                   static_cast<float>(options.glove.weight_exponent)} {
+                   static_cast<float>(options.glove.weight_exponent)},
+        tiles_(grid, dims[0], seed_) {
+    threads_per_block = tiles_.grid(dims.size()).width();
     for (std::size_t layer = 0; layer < dims.size(); ++layer) {
       parameters.push_back({fmt::format("vectors{}", layer), dims[layer]});
       parameters.push_back({fmt::format("scalars{}", layer), kGloveScalars});
     }
   }
 
-  // In strips of columns, which are shuffled.
   void Arrange(BlockName name, std::vector<Cell>& cells) const override {
-    const std::size_t strip_columns =
-        DivideRoundingUp(kStripBytes, Matrix::Bytes(1, parameters[2 * name.layer].columns));
-    Rng rng({seed_, StableHash("order"), name.row, name.column, name.layer});
-    std::vector<std::size_t> places(DivideRoundingUp(grid.widest(), strip_columns));
-    std::iota(places.begin(), places.end(), 0);
-    Shuffle(std::span(places), rng);
-    const auto place_of = [&](Cell cell) { return places[cell.column / strip_columns]; };
-    std::size_t begin = 0;
-    for (const std::size_t end : GroupBy(cells, places.size(), place_of)) {
-      ArrangeStrip(std::span(cells).subspan(begin, end - begin), rng);
-      begin = end;
-    }
+    tiles_.Arrange(name, cells);
   }
 
   LossSum UntrainedLoss(BlockName /*name*/, std::span<const Cell> cells) const override {
@@ -125,8 +75,12 @@ class GloveFits : public BlockMethod {
     }
   }
 
-  std::unique_ptr<BlockWorker> MakeWorker() const override {
-    return std::make_unique<Worker>(constants_);
+  LossSum Train(const BlockTask& task) override {
+    return task.run(tiles_.grid(layering.layers()), [&](Tile tile, int /*thread*/) {
+      return TrainGloveCells(tiles_.CellsOf(tile, task.cells[tile.layer]),
+                             FitOf(task.rows, tile.layer), FitOf(task.columns, tile.layer),
+                             constants_);
+    });
   }
 
  private:
@@ -139,6 +93,7 @@ class GloveFits : public BlockMethod {
   std::uint64_t seed_;
   float radius_;
   GloveConstants constants_;
+  CellTiles tiles_;
 };
 
 class Glove : public GloveFits {

@@ -4,6 +4,7 @@
 
 #include "store/hdf5_calls.h"
 #include "wordshard/base/parallel.h"
+#include "wordshard/store/atomic_file.h"
 #include "wordshard/store/hdf5_file.h"
 
 namespace wordshard {
@@ -27,8 +28,10 @@ Object Space(const Calls& check, const std::vector<hsize_t>& shape) {
 }
 
 Object CreateDataset(const Calls& check, hid_t file, const std::string& name, hid_t type,
-                     const std::vector<hsize_t>& shape) {
+                     const std::vector<hsize_t>& shape,
+                     H5D_alloc_time_t placed = H5D_ALLOC_TIME_DEFAULT) {
   const Object properties(check(H5Pcreate(H5P_DATASET_CREATE)));
+  check(H5Pset_alloc_time(properties, placed));
   check(H5Pset_obj_track_times(properties, false));  // Equal runs then give equal files.
   return Object(check(H5Dcreate2(file, name.c_str(), type, Space(check, shape),
                                  hdf5::MakingGroups(check), properties, H5P_DEFAULT)));
@@ -177,6 +180,24 @@ WORDSHARD_INSTANTIATE(std::uint32_t)
 WORDSHARD_INSTANTIATE(std::uint64_t)
 WORDSHARD_INSTANTIATE(double)
 #undef WORDSHARD_INSTANTIATE
+
+template <class Number>
+DatasetWriter Hdf5File::CreateForThreads(const std::string& name,
+                                         const std::vector<std::uint64_t>& shape) {
+  const Calls check("write", path_, name);
+  // With no fill value of ours, HDF5 writes nothing to the space that it sets aside.
+  Object dataset = CreateDataset(check, file_, name, TypeOf<Number>(), {shape.begin(), shape.end()},
+                                 H5D_ALLOC_TIME_EARLY);
+  const haddr_t start = H5Dget_offset(dataset);
+  if (start == HADDR_UNDEF) throw check.Failure("it has no place in the file");
+  dataset.Close(check);
+  return {path_, destination_->temporary_path(), start};
+}
+
+template DatasetWriter Hdf5File::CreateForThreads<float>(const std::string&,
+                                                         const std::vector<std::uint64_t>&);
+template DatasetWriter Hdf5File::CreateForThreads<std::uint8_t>(const std::string&,
+                                                                const std::vector<std::uint64_t>&);
 
 void Hdf5File::CreateMatrix(const std::string& name, std::uint64_t rows, std::uint64_t columns) {
   const Calls check("write", path_, name);

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "store/move_all.h"
 #include "wordshard/base/error.h"
 
 namespace wordshard {
@@ -21,18 +22,6 @@ int OpenNamelessFile(const std::string& folder) {
   if (file < 0) throw ScratchError(folder);
   unlink(path.c_str());
   return file;
-}
-
-// Repeats pread or pwrite, either of which may move less than it was asked to.
-template <class Byte, class Call>
-bool MoveAll(Call call, int file, std::span<Byte> bytes, std::uint64_t offset) {
-  while (!bytes.empty()) {
-    const ssize_t moved = call(file, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (moved <= 0) return false;
-    bytes = bytes.subspan(moved);
-    offset += moved;
-  }
-  return true;
 }
 
 }  // namespace

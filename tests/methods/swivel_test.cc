@@ -3,13 +3,21 @@
 #include <cmath>
 
 #include "support/matrices.h"
+#include "wordshard/kernels/glove_steps.h"
 
 namespace wordshard {
 namespace {
 
 MethodOptions OptionsFor(int dim, SwivelOptions::Precision precision) {
-  return {.common = {.dim = dim, .window = 10, .epochs = 1, .learning_rate = 1},
-          .swivel = {.fewest_steps = 1, .precision = precision}};
+  return {
+      .common = {.dim = dim, .window = 10, .epochs = 1, .learning_rate = 1},
+      .swivel = {.unseen = SwivelOptions::Unseen::kAll, .fewest_steps = 1, .precision = precision}};
+}
+
+LossSum RunInTurn(TileGrid tiles, const TrainTile& train) {
+  LossSum loss;
+  for (std::size_t tile = 0; tile < tiles.size(); ++tile) loss += train(tiles.TileAt(tile), 0);
+  return loss;
 }
 
 // Takes one step. The AdaGrad sums are so large that the step is the gradient times -1e-4.
@@ -18,7 +26,8 @@ double Step(BlockMethod& method, std::span<const Cell> cells, Matrix& rows, Matr
   std::ranges::fill(sums.view().padded(), 1.0F / 4096 / 4096 * 1e8F);
   const std::vector of_rows = {rows.view(), sums.view().Slice(0, rows.rows())};
   const std::vector of_columns = {columns.view(), sums.view().Slice(rows.rows(), rows.rows())};
-  return method.MakeWorker()->Train({{}, cells, of_rows, of_columns, [] {}}).loss;
+  method.SetThreads(1);
+  return method.Train({{}, 0, {&cells, 1}, of_rows, of_columns, 0, RunInTurn}).loss;
 }
 
 TEST(Swivel, FitsThePmiOfTheWorkedExample) {  // The line "a b a".
@@ -86,6 +95,93 @@ TEST(Swivel, StepsAlongTheGradientFoundByFiniteDifferencesAcrossTiles) {
       EXPECT_NEAR(1e4 * (start.row(kWords + word)[1] - columns.row(word)[1]), of_column, tolerance);
     }
   }
+}
+
+// Block (0, 1) of a grid so large that the hinge samples its blocks as well as their words.
+class SampledSwivelTest : public testing::Test {
+ protected:
+  static constexpr std::uint16_t kSide = 300;
+  static constexpr std::size_t kBlocks = 25;
+  static constexpr int kDim = 4;
+  static constexpr double kSum = 1e10;  // A step then changes no gradient that follows it.
+
+  SampledSwivelTest() {
+    Rng rng({2});
+    for (std::size_t word = 0; word < kSide * kBlocks; ++word) {
+      words_.Add(std::to_string(word), 0);
+      sums_.push_back(1e8 / static_cast<double>(word + 100));
+    }
+    for (std::uint16_t i = 0; i < kSide; ++i) {
+      for (std::uint16_t j = 0; j < kSide; ++j) {
+        if (rng.Below(2 + (i + j) / 20) == 0) cells_.push_back({i, j, 2 + rng.Around(1.5F)});
+      }
+    }
+    start_ = RandomMatrix(2 * kSide, kDim, rng, 0.5F);
+    for (std::size_t i = 0; i < start_.rows(); ++i) start_.row(i)[0] += i < kSide ? 1 : -1;
+  }
+
+  // The mean loss of a step from the start, and the mean gradient of each word's first number.
+  std::pair<double, std::vector<double>> MeanOf(SwivelOptions::Unseen unseen, int steps) const {
+    const bool sampled = unseen == SwivelOptions::Unseen::kSampled;
+    MethodOptions options = OptionsFor(kDim, SwivelOptions::Precision::kFloat32);
+    options.common.epochs = 100'000;  // So that the rate hardly falls.
+    options.common.start_radius = 1;
+    options.counting.block_size = kSide;
+    options.swivel.unseen = unseen;
+    const double scale = sampled ? 1 : 1.0 / 4096;  // Of the gradient in the sum.
+    options.swivel.initial_sum = kSum * scale * scale;
+    const auto method = MakeSwivel(options, words_, {});
+    std::vector<Cell> arranged = cells_;
+    method->Arrange({0, 1}, arranged);
+    const std::span<const Cell> cells = arranged;
+    method->SetRowSums(sums_);
+    method->SetThreads(1);
+    double loss = 0;
+    std::vector<double> gradients(2 * kSide);
+    for (int step = 0; step < steps; ++step) {
+      Matrix vectors(2 * kSide, kDim);
+      Matrix sums(2 * kSide, method->parameters[1].columns);
+      const std::vector rows = {vectors.view().Slice(0, kSide), sums.view().Slice(0, kSide)};
+      const std::vector columns = {vectors.view().Slice(kSide, kSide),
+                                   sums.view().Slice(kSide, kSide)};
+      for (std::size_t place = 0; place < kSide; ++place) {
+        method->Initialize(Side::kRows, method->grid.WordAt(0, place), rows, place);
+        method->Initialize(Side::kColumns, method->grid.WordAt(1, place), columns, place);
+      }
+      std::ranges::copy(start_.view().padded(), vectors.view().data());
+      const BlockTask task = {
+          {0, 1}, static_cast<std::uint64_t>(step), {&cells, 1}, rows, columns, 0, RunInTurn};
+      loss += method->Train(task).loss / steps;
+      for (std::size_t i = 0; i < gradients.size(); ++i) {
+        const double sum = sums.row(i)[sampled ? kGloveVectorSum : 0];
+        gradients[i] += (start_.row(i)[0] - vectors.row(i)[0]) * std::sqrt(sum) / scale / steps;
+      }
+    }
+    return {loss, gradients};
+  }
+
+ private:
+  Vocabulary words_;
+  std::vector<double> sums_;
+  std::vector<Cell> cells_;
+  Matrix start_;
+};
+
+TEST_F(SampledSwivelTest, AveragesToTheLossAndGradientOfAllPairs) {
+  const auto [loss, gradients] = MeanOf(SwivelOptions::Unseen::kAll, 1);
+  const auto distance = [&, &want = gradients](const std::vector<double>& got) {
+    double error = 0;
+    double size = 0;
+    for (std::size_t i = 0; i < want.size(); ++i) {
+      error += std::pow(got[i] - want[i], 2);
+      size += std::pow(want[i], 2);
+    }
+    return std::sqrt(error / size);
+  };
+  const auto [mean_loss, mean_gradients] = MeanOf(SwivelOptions::Unseen::kSampled, 10 * kBlocks);
+  EXPECT_NEAR(mean_loss, loss, 0.01 * loss);
+  EXPECT_LT(distance(mean_gradients), 0.01);
+  EXPECT_GT(distance(MeanOf(SwivelOptions::Unseen::kSampled, 1).second), 0.1);
 }
 
 }  // namespace

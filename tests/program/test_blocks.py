@@ -1,3 +1,5 @@
+import re
+import shutil
 import struct
 from collections import Counter
 
@@ -5,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import BLOCK_METHODS, limited, purity, refusal, run, train, training
+from harness import BLOCK_METHODS, ROOT, as_json, limited, purity, refusal, run, train, training
 
 
 @pytest.fixture(scope="module")
@@ -99,12 +101,84 @@ def test_counts_that_do_not_serve_are_refused_by_name(counts, tmp_path, output):
     assert "cut.h5: /cells is damaged" in refusal(*training("glove", cut, output), ranks=2)
 
 
-def test_swivel_learns_a_vocabulary_smaller_than_a_block(corpus, output):
-    arguments = training("swivel", corpus, output, "--block-size", 4096)
-    assert "--block-size 100 would use them all" in run(*arguments, ranks=2).stderr
-    for precision in ("auto", "float32"):
-        options = ["--block-size", 4096, "--precision", precision]
-        assert purity(*train("swivel", corpus, output, *options)) > 0.95
+@pytest.mark.parametrize("unseen", ["sampled", "all"])
+@pytest.mark.parametrize("precision", ["auto", "float32"])
+def test_swivel_learns_a_vocabulary_smaller_than_a_block(unseen, precision, corpus, output):
+    options = ["--block-size", 4096, "--unseen", unseen, "--precision", precision]
+    assert purity(*train("swivel", corpus, output, *options)) > 0.95
+
+
+def test_only_the_reference_preset_takes_all_unseen_pairs(corpus, output):
+    for preset, unseen in [("tuned", "sampled"), ("reference", "all")]:
+        train("swivel", corpus, output, "--preset", preset, "--epochs", 2)
+        assert as_json("info", output)["unseen"] == unseen
+
+
+@pytest.fixture(scope="module")
+def wide_corpus(tmp_path_factory):
+    """Enough words for blocks of several tiles."""
+    path = tmp_path_factory.mktemp("wide") / "text"
+    words = np.exp(np.random.default_rng(1).uniform(2, np.log(2400), (3000, 20))).astype(int)
+    np.savetxt(path, words, fmt="w%d")
+    return path
+
+
+@pytest.mark.parametrize(
+    "method", [["glove"], ["wove"], ["swivel"], ["swivel", "--unseen", "all"]], ids=" ".join
+)
+def test_threads_that_share_a_block_give_the_same_bits(method, wide_corpus, output):
+    options = [*method[1:], "--block-size", 1200, "--window", 2, "--epochs", 2, "--min-count", 3]
+    words, want = train(method[0], wide_corpus, output, *options)
+    assert 1200 < len(words) <= 2400
+    for ranks, threads in [(1, 7), (3, 3)]:
+        _, got = train(method[0], wide_corpus, output, *options, "--threads", threads, ranks=ranks)
+        assert np.array_equal(got, want), (ranks, threads)
+
+
+def test_a_dry_run_says_how_many_threads_have_work(corpus, wide_corpus, output):
+    def busy(text, *options, ranks=1):
+        plan = run(*training("glove", text, output, *options, "--dry-run"), ranks=ranks).stdout
+        return re.search("threads with work: +(.*)", plan)[1]
+
+    assert busy(wide_corpus, "--block-size", 4096, "--threads", 4) == "4 of 4"
+    assert busy(wide_corpus, "--block-size", 4096, "--threads", 4, ranks=2) == "4 of 8"
+    assert busy(corpus, "--block-size", 100, "--threads", 4) == "2 of 4"
+
+
+def test_a_counts_file_is_small_and_as_the_manual_describes(corpus, counts):
+    def numbers(packed):
+        value = shift = 0
+        for byte in packed.tolist():
+            value, shift = value | (byte & 127) << shift, shift + 7
+            if byte < 128:
+                yield value
+                value = shift = 0
+
+    with h5py.File(counts) as file:
+        words, starts = file["words"].asstr()[:], file["cells/starts"][:]
+        packed, cells = file["cells/packed"][:], file.attrs["cells"]
+        assert file.attrs["format_version"] == 2 and len(packed) < 2 * cells
+    blocks, got = 7, Counter()
+    for block in range(blocks**2):
+        stream = numbers(packed[starts[block] : starts[block + 1]])
+        for distance in range(1, 7):
+            index = -1
+            for _ in range(next(stream)):
+                skipped, has_count = divmod(next(stream), 2)
+                index += skipped + 1
+                row = words[index // 32 * blocks + block // blocks]
+                column = words[index % 32 * blocks + block % blocks]
+                weight = (next(stream) if has_count else 1) / distance
+                got[row, column] += weight
+                got[column, row] += weight
+    assert got == pytest.approx(harmonic_counts(corpus.read_text(), 6))
+
+
+def test_damaged_counts_of_format_version_1_are_refused(tmp_path, output):
+    damaged = shutil.copy(ROOT / "tests/data/format-1/counts.h5", tmp_path)
+    with h5py.File(damaged, "r+") as file:
+        file["cells/column"][-1] = 5000
+    assert "/cells is damaged" in refusal("convert", damaged, output, "--format", "triples")
 
 
 def test_the_wikipedia_text_has_the_reference_programs_cells(shared, output):

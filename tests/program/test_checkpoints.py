@@ -81,8 +81,9 @@ def test_a_run_stopped_by_signal_resumes_to_the_unbroken_bits(method, corpus, tm
     assert job.result() == (vectors, pytest.approx(losses))
 
 
-def test_a_checkpoint_of_format_version_1_resumes_to_the_vectors_that_it_did(tmp_path, output):
-    stored = shutil.copytree(ROOT / "tests/data/format-1/stopped-run", tmp_path / "run")
+@pytest.mark.parametrize("name", ["stopped-run", "stopped-swivel"])
+def test_a_checkpoint_of_format_version_1_resumes_as_it_did(name, tmp_path, output):
+    stored = shutil.copytree(ROOT / "tests/data/format-1" / name, tmp_path / "run")
     options = ["--config", stored / "options.ini", "--corpus", stored / "corpus.txt"]
     messages = run("train", *options, "--checkpoint", stored, "--resume", "--output", output).stderr
     assert "resuming at epoch" in messages

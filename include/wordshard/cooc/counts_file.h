@@ -33,13 +33,15 @@ class CountsWriter {
   // `origin` says how the text was read.
   CountsWriter(const std::string& path, const Vocabulary& vocabulary, CountsShape shape,
                const Settings& origin, std::span<const std::uint64_t> sizes, std::uint64_t cells);
-  // Takes those bytes in that order.
-  void Append(std::string_view packed);
+  // Takes those bytes in parts, from any threads.
+  void Write(std::uint64_t first_byte, std::string_view packed) const {
+    cells_.Write(first_byte, std::as_bytes(std::span(packed)));
+  }
   void Commit() { file_.Commit(); }
 
  private:
   Hdf5File file_;
-  std::uint64_t written_ = 0;
+  DatasetWriter cells_;
 };
 
 class CountsFile {

@@ -1,14 +1,13 @@
 // A block method's parameters across the ranks: row blocks stay, and column blocks rotate.
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "wordshard/dist/block_team.h"
 #include "wordshard/dist/job.h"
 #include "wordshard/methods/block_method.h"
 
@@ -22,17 +21,23 @@ class BlockRing {
   // Takes zeros for the rows that this rank owns and the columns that they meet at `shift`.
   BlockRing(const Job& job, const BlockMethod& method, std::uint64_t shift);
 
-  using Visit = std::function<void(Side, std::size_t block, BlockParameters)>;
+  // Passes a few hundred words at a time, or whole blocks if there is one thread.
+  using Visit =
+      std::function<void(Side, std::size_t block, std::size_t first_place, BlockParameters)>;
   void ForEachHeld(int threads, const Visit& visit);
 
   // Collective. Calls `train` for each block of the next shifts as soon as its row and column are
-  // free. The task's name has no layer, and it has no cells.
-  using Train = std::function<void(BlockTask task, int thread)>;
+  // free. The task has no cells, and its step is the shift.
+  using Train = std::function<void(BlockTask task)>;
   void Advance(std::uint64_t shifts, const Train& train);
 
-  // Collective. On the last rank, passes all words in their order, a few thousand at a time.
-  using Take = std::function<void(WordId first, BlockParameters rows, BlockParameters columns)>;
+  // Collective. On the last rank, passes copies of all words, a run of them at a time, from any
+  // thread.
+  using Take =
+      std::function<void(WordId first, BlockParameters rows, BlockParameters columns, int thread)>;
   void Gather(const Take& take);
+  // What that needs on the last rank.
+  [[nodiscard]] static std::size_t GatherBytes(const Job& job, const BlockMethod& method);
 
   // For one side of one block.
   [[nodiscard]] static std::size_t BlockBytes(const BlockMethod& method);
@@ -63,6 +68,10 @@ class BlockRing {
   [[nodiscard]] std::optional<std::size_t> ReadyRow() const;
   // Starts and finishes transfers. Returns whether this rank's part in them is over.
   bool MoveColumns();
+  // Collective. The last rank gets those places of each block, by block and then side. They lie in
+  // the blocks that it holds, or in `messages`.
+  [[nodiscard]] std::vector<std::vector<MatrixView>> Fetch(Interval places,
+                                                           std::vector<Matrix>& messages);
 
   const Job& job_;
   const BlockMethod& method_;
@@ -71,12 +80,11 @@ class BlockRing {
   bool rotates_;  // Whether columns leave this rank.
   std::uint64_t shift_;
 
-  std::mutex mutex_;  // Guards this group while threads work.
-  std::condition_variable changed_;
+  BlockTeam team_;  // Its lock guards this group while threads work.
   std::vector<Row> rows_;
   std::vector<Column> columns_;
   std::deque<Matrices> leaving_;
-  std::uint64_t unstarted_ = 0;
+  std::uint64_t unfinished_ = 0;
 
   std::uint64_t next_arrival_ = 0;  // The main thread alone uses these.
   std::optional<Transfer> arriving_;

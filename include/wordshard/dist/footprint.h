@@ -18,6 +18,7 @@ struct Footprint {
   std::uint64_t counting_bytes = 0;     // The same, before the model is made.
   std::uint64_t scratch_bytes = 0;
   std::uint64_t epoch_traffic_bytes = 0;  // Sent by all ranks together.
+  int busy_threads = 0;                   // Of the rank, that training has work for. 0 if unknown.
 };
 
 // Collective. Throws, saying what to change, if some node lacks the memory.

@@ -18,10 +18,15 @@ struct GloveSide {
   MatrixView scalars;
 };
 
+// A cell's weight is base + scale x (count / x_max) ^ exponent, up to the cap.
 struct GloveConstants {
   float rate = 0;
   float x_max = 0;
   float exponent = 0;
+  float weight_base = 0;
+  float weight_scale = 1;
+  float weight_cap = 1;
+  float pace = 1;  // Scales a vector's step, but not what its sum gathers.
 };
 
 // This many cells in a row are trained at once, which is faster, if they share no word. The result

@@ -9,6 +9,9 @@
 
 namespace wordshard {
 
+inline constexpr float kNoHinge =
+    -1e6F;  // A product so low that the hinge has no loss and no slope.
+
 struct SwivelTile {
   MatrixView products;
   std::size_t first_row = 0;  // Of the tile within its block.
@@ -21,6 +24,7 @@ struct SwivelTile {
   float confidence_base = 0;
   float confidence_scale = 0;
   float confidence_exponent = 0;
+  const float* column_weights = nullptr;  // Of the hinge, if not 1. Aligned like the offsets.
 };
 
 // Returns the tile's loss, and finds its derivative by each product. The derivatives go to

@@ -1,7 +1,7 @@
 // What a method that trains on blocks of the co-occurrence matrix tells the driver.
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +13,7 @@
 #include "wordshard/kernels/cell.h"
 #include "wordshard/kernels/loss_sum.h"
 #include "wordshard/methods/start.h"
+#include "wordshard/methods/tiles.h"
 #include "wordshard/store/hdf5_file.h"
 
 namespace wordshard {
@@ -30,18 +31,13 @@ enum class Side { kRows, kColumns };
 using BlockParameters = std::span<const MatrixView>;
 
 struct BlockTask {
-  BlockName name;
-  std::span<const Cell> cells;
+  BlockName name;          // Without a layer.
+  std::uint64_t step = 0;  // Of the run. An epoch has one for each block in a row.
+  std::span<const std::span<const Cell>> cells;  // By layer.
   BlockParameters rows;
   BlockParameters columns;
-  const std::function<void()>& keep_transfers_moving;  // To call every millisecond or so.
-};
-
-// One thread's state. The result must depend on the task alone, so that any thread may take it.
-class BlockWorker {
- public:
-  virtual ~BlockWorker() = default;
-  virtual LossSum Train(const BlockTask& task) = 0;
+  int thread = 0;  // Which leads the block, and no other until it is done.
+  RunTiles run;    // For all work that takes more than a millisecond or so.
 };
 
 class BlockMethod {
@@ -60,7 +56,11 @@ class BlockMethod {
   // Sets one word's row of each parameter, which starts as zeros.
   virtual void Initialize(Side side, WordId word, BlockParameters matrices,
                           std::size_t row) const = 0;
-  [[nodiscard]] virtual std::unique_ptr<BlockWorker> MakeWorker() const = 0;
+  // Before any training.
+  virtual void SetThreads(int /*threads*/) {}
+  // Called from many threads. The result must not depend on which, nor on those that take its
+  // tiles.
+  virtual LossSum Train(const BlockTask& task) = 0;
   // Sets some words' rows of each output, which start as zeros.
   virtual void Finish(BlockParameters rows, BlockParameters columns,
                       std::span<const MatrixView> results) const = 0;
@@ -71,7 +71,8 @@ class BlockMethod {
   const Layering layering;
   std::vector<WordMatrix> parameters;
   std::vector<WordMatrix> outputs;  // "vectors" is one.
-  std::size_t worker_bytes = 0;
+  std::size_t thread_bytes = 0;
+  double threads_per_block = 1;  // That its tiles keep busy.
 };
 
 // An AdaGrad sum so large that no step changes its parameter.

@@ -130,8 +130,10 @@ struct WoveOptions {
 
 struct SwivelOptions {
   enum class Precision { kAuto, kFloat32 };
+  enum class Unseen { kSampled, kAll };
 
-  double initial_sum = 1e-6;
+  Unseen unseen = static_cast<Unseen>(kOpen);
+  double initial_sum = kOpen;
   double confidence_base = 0.1;
   double confidence_scale = 0.25;
   double confidence_exponent = 0.5;
@@ -139,6 +141,8 @@ struct SwivelOptions {
   Precision precision = Precision::kAuto;
 
   void Declare(OptionSet& option) {
+    option.Choice("unseen", unseen, {"sampled", "all"},
+                  "Take a sample of the pairs that were never seen, or all, which costs words^2.");
     option("initial-sum", initial_sum, {1e-20, 1e6}, "Where each AdaGrad sum starts.");
     option("confidence-base", confidence_base, {0, 1e6},
            "A cell's confidence is base + scale * count ^ exponent.");

@@ -9,6 +9,7 @@
 
 #include "wordshard/base/matrix.h"
 #include "wordshard/base/settings.h"
+#include "wordshard/store/dataset_writer.h"
 
 namespace wordshard {
 
@@ -91,6 +92,12 @@ class Hdf5File {
   void WriteMatrix(const std::string& name, ConstMatrixView matrix, RowOrder order);
   void ReadRows(const std::string& name, Placement placement, MatrixView matrix,
                 RowOrder order) const;
+
+  // A dataset of float or std::uint8_t, not empty, for any threads to fill. Only the writer is safe
+  // to use from them.
+  template <class Number>
+  [[nodiscard]] DatasetWriter CreateForThreads(const std::string& name,
+                                               const std::vector<std::uint64_t>& shape);
 
  private:
   Hdf5File(std::string path, std::unique_ptr<AtomicFile> destination, std::int64_t file);

@@ -1,0 +1,38 @@
+// The order in which a block's cells are trained one by one, and how threads share them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "wordshard/cooc/block_grid.h"
+#include "wordshard/kernels/cell.h"
+#include "wordshard/methods/tiles.h"
+
+namespace wordshard {
+
+// Rows and columns are dealt to the tiles in turn, so that tiles are equally heavy. The tiles
+// depend only on the grid and the dimension, so the order is the same on any machine.
+class CellTiles {
+ public:
+  CellTiles(const BlockGrid& grid, std::size_t dim, std::uint64_t seed);
+
+  [[nodiscard]] TileGrid grid(std::size_t layers = 1) const {
+    return {layers, tiles_.rows, tiles_.columns};
+  }
+  // The cells come by row.
+  void Arrange(BlockName name, std::vector<Cell>& cells) const;
+  [[nodiscard]] std::span<const Cell> CellsOf(Tile tile, std::span<const Cell> arranged) const;
+
+ private:
+  [[nodiscard]] std::size_t NumberOf(Cell cell) const {
+    return of_row_[cell.row] + of_column_[cell.column];
+  }
+
+  TileGrid tiles_;
+  std::uint64_t seed_;
+  std::vector<std::uint32_t> of_row_;
+  std::vector<std::uint32_t> of_column_;
+};
+
+}  // namespace wordshard

@@ -1,0 +1,60 @@
+// What Swivel's two ways of treating unseen pairs share.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "wordshard/methods/block_method.h"
+#include "wordshard/methods/method_options.h"
+
+namespace wordshard {
+
+class SwivelMethod : public BlockMethod {
+ public:
+  SwivelMethod(const MethodOptions& options, const Vocabulary& vocabulary, Start start);
+
+  void Arrange(BlockName name, std::vector<Cell>& cells) const final;
+  void SetRowSums(std::span<const double> sums) override;
+  [[nodiscard]] LossSum UntrainedLoss(BlockName name, std::span<const Cell> cells) const final;
+  void Initialize(Side side, WordId word, BlockParameters matrices, std::size_t row) const final;
+  LossSum Train(const BlockTask& task) final;
+  void Finish(BlockParameters rows, BlockParameters columns,
+              std::span<const MatrixView> results) const final;
+
+ protected:
+  static constexpr std::size_t kVectors = 0;  // The first parameter. The second is for AdaGrad.
+  static constexpr std::size_t kSums = 1;
+
+  // By place: log(row sum + 1) - log(total + 1) / 2.
+  [[nodiscard]] std::span<const float> OffsetsOf(std::size_t block) const {
+    return offsets_.row(block).first(grid.SizeOf(block));
+  }
+  [[nodiscard]] const MethodOptions& options() const { return options_; }
+  [[nodiscard]] std::size_t dim() const { return options_.common.dim; }
+  [[nodiscard]] std::size_t repeats() const {
+    return DivideRoundingUp(options_.swivel.fewest_steps, grid.blocks());
+  }
+
+ private:
+  virtual void Order(BlockName name, std::vector<Cell>& cells) const = 0;
+  virtual void StartSums(WordId word, float sum, std::span<float> sums) const = 0;
+  // Returns the block's loss. A small vocabulary repeats each block.
+  virtual double Step(const BlockTask& task, std::size_t repeat) = 0;
+
+  [[nodiscard]] std::uint64_t Occurrences(WordId word) const;
+  void AddOccurrences(std::size_t block, std::vector<Cell>& cells) const;
+
+  MethodOptions options_;
+  const Vocabulary& vocabulary_;
+  Start start_;
+  Matrix offsets_;
+};
+
+[[nodiscard]] std::unique_ptr<BlockMethod> MakeExactSwivel(const MethodOptions& options,
+                                                           const Vocabulary& vocabulary,
+                                                           Start start);
+[[nodiscard]] std::unique_ptr<BlockMethod> MakeSampledSwivel(const MethodOptions& options,
+                                                             const Vocabulary& vocabulary,
+                                                             Start start);
+
+}  // namespace wordshard
