@@ -143,9 +143,11 @@ class StudyCommand : public Command {
       if (path.extension() != ".h5") continue;
       try {
         const Hdf5File file = Hdf5File::Open(path);
-        const Settings stored = file.ReadAttributes(stopped ? "identity" : "/");
+        Settings stored = file.ReadAttributes(stopped ? "identity" : "/");
         followed = followed || text_.rules.FollowEdition(stored);
-        predates_presets |= stored.contains("method") && !stored.contains("preset");
+        predates_presets |= stored.contains("method")
+                                ? !stored.contains("preset")
+                                : ToString(stored["wordshard_version"]).starts_with("0.1.");
       } catch (const Error&) {
         continue;  // Its own cell reports a damaged file.
       }

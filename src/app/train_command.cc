@@ -158,7 +158,7 @@ class TrainCommand : public Command {
       throw Error("'{}' came from GloVe's records, so its window and weighting are fixed.",
                   counts_path_);
     }
-    if (!parsed.given("window") && shape.window > 0) options.common.window = shape.window;
+    if (shape.window > 0) SetIfOpen(options.common.window, shape.window);
     if (!parsed.given("weighting")) options.counting.weighting = shape.counting.weighting;
     text_.CheckAgainstCounts(parsed, counts_->origin(), counts_path_);
     for (WordId id = 0; start_ && id < start_->vocabulary.size(); ++id) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "wordshard/kernels/rows.h"
 
@@ -11,8 +10,8 @@ namespace wordshard {
 namespace {
 
 constexpr std::uint64_t kSampledWords = 64;
-constexpr std::uint64_t kFewestSampledWords = 20;  // A handful may lie on a line by right.
-constexpr double kCollapsedAlignment = 0.7;
+constexpr std::uint64_t kFewestSampledWords = 20;  // A handful may be alike by right.
+constexpr double kCollapsedCosine = 0.85;
 constexpr double kLeastFallOfLoss = 0.01;
 // A corpus of few words, such as a graph's walks, is large enough once each has this many tokens.
 constexpr std::uint64_t kEnoughTokensPerWord = 150;
@@ -22,27 +21,21 @@ bool HasCollapsed(const Hdf5File& model) {
   if (shape[0] < kFewestSampledWords || shape[1] < 3) return false;
   Matrix sample(std::min(shape[0], kSampledWords), shape[1]);
   model.ReadRows("vectors", {.row_step = shape[0] / sample.rows()}, sample.view());
-  return Alignment(sample.view()) > kCollapsedAlignment;
+  NormalizeRows(sample.view());
+  // The mean of the cosines is the squared length of the mean.
+  Matrix mean(1, sample.columns());
+  float* const sum = mean.view().data();
+  const std::size_t width = mean.view().stride();
+  for (std::size_t row = 0; row < sample.rows(); ++row) {
+    AddScaledRow(1 / static_cast<float>(sample.rows()), sample.row(row).data(), sum, width);
+  }
+  return DotRows(sum, sum, width) > kCollapsedCosine;
 }
 
 }  // namespace
 
-double Alignment(ConstMatrixView vectors) {
-  Matrix units = Matrix::CopyOf(vectors);
-  NormalizeRows(units.view());
-  double squares = 0;
-  double pairs = 0;
-  for (std::size_t i = 0; i < units.rows(); ++i) {
-    for (std::size_t j = 0; j < i; ++j, ++pairs) {
-      squares += std::pow(DotRows(units.row(i).data(), units.row(j).data(), vectors.stride()), 2);
-    }
-  }
-  const double by_chance = 1 / static_cast<double>(vectors.columns());
-  return (squares / pairs - by_chance) / (1 - by_chance);
-}
-
-std::vector<std::string> Ailments(const Hdf5File& model, const Recipe& recipe,
-                                  std::uint64_t tokens) {
+std::vector<std::string> Ailments(const Hdf5File& model, const Recipe& recipe, std::uint64_t tokens,
+                                  Start start) {
   const char* remedy = recipe.options.common.preset == Preset::kTuned
                            ? "Raise --epochs or --learning-rate, or give more text."
                            : "Use --preset tuned, raise --epochs, or give more text.";
@@ -56,11 +49,17 @@ std::vector<std::string> Ailments(const Hdf5File& model, const Recipe& recipe,
   }
   if (HasCollapsed(model)) {
     ailments.push_back(fmt::format(
-        "the vectors have collapsed: nearly all lie on one line, so their cosines mean little. {}",
+        "the vectors have collapsed: nearly all point one way, so their cosines mean little. {}",
         remedy));
   }
+  if (start.frozen && model.Shape("vectors")[0] == start.model->vocabulary.size()) {
+    ailments.emplace_back(
+        "the text has no new word, so no vector has changed. Lower --min-count, or leave out "
+        "--freeze.");
+  }
   const Method& method = recipe.method();
-  if (tokens < method.fewest_tokens && tokens < kEnoughTokensPerWord * model.Shape("vectors")[0]) {
+  if (start.model == nullptr && tokens < method.fewest_tokens &&
+      tokens < kEnoughTokensPerWord * model.Shape("vectors")[0]) {
     std::string others;
     for (const Method& other : Methods()) {
       if (other.fewest_tokens <= tokens)

@@ -124,8 +124,7 @@ std::optional<Hdf5File> Training::Train(Checkpoints& checkpoints, const RunLog& 
     file->WriteAttributes({{"ranks", std::int64_t{job.world().size()}},
                            {"threads", std::int64_t{job.threads()}},
                            {"instruction_set", InstructionSet()}});
-    if (data.start.model != nullptr) return;
-    const std::vector<std::string> ailments = Ailments(*file, recipe, data.tokens());
+    const std::vector<std::string> ailments = Ailments(*file, recipe, data.tokens(), data.start);
     for (const std::string& ailment : ailments) Say("warning: " + ailment);
     if (!ailments.empty()) file->WriteAttributes({{"warnings", Join(ailments, "\n")}});
   });

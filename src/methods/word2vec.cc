@@ -89,7 +89,9 @@ class Word2Vec : public StreamMethod {
       for (InputRow& input : rows.subspan(1)) {
         const double others = uses[input.row] / kept[held_words_] - 1;
         const double excess = input.pace * others * late_rate / kMostLateRate;
-        if (excess > 1) input.pace /= static_cast<float>(excess);
+        if (excess <= 1) continue;
+        if (options_.prediction.rate_exponent == 0) return;  // One rate for all allows no damping.
+        input.pace /= static_cast<float>(excess);
       }
     }
   }

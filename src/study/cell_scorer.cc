@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kCostAttributes = {"seconds", "cpu_seconds", "peak_bytes", "cost_note"};
+constexpr std::array kReportedAttributes = {"seconds", "cpu_seconds", "peak_bytes", "cost_note",
+                                            "warnings"};
 
 // In a lower-cased corpus a word stands for all its forms, so it takes the most frequent one's row.
 std::optional<WordId> RowOf(const Lexicon& lexicon, std::string_view word,
@@ -192,7 +193,7 @@ void CellScorer::AddResults(const StudyCell& cell, JsonObject& entry) const {
       .Add("columns", static_cast<std::int64_t>(file.Shape("vectors").at(1)))
       .AddJson("loss", file.Has("loss") ? JsonNumbers(file.ReadArray<double>("loss")) : "[]");
   for (const auto& [name, value] : file.ReadAttributes()) {
-    if (std::ranges::count(kCostAttributes, name) > 0) entry.Add(name, value);
+    if (std::ranges::count(kReportedAttributes, name) > 0) entry.Add(name, value);
   }
 }
 

@@ -74,7 +74,8 @@ def test_a_run_that_cannot_move_gives_back_its_start(started, output):
 
 def test_frozen_ngrams_keep_unknown_words_and_the_export_in_step(corpus, tmp_path, output):
     words, before = train("fasttext-cbow", corpus, start := tmp_path / "start.h5")
-    train("fasttext-cbow", corpus, output, "--init", start, "--freeze")
+    said = run(*training("fasttext-cbow", corpus, output, "--init", start, "--freeze")).stderr
+    assert "no vector has changed" in said
     unknown = [as_json("vectors", model, words[0] + "x") for model in (start, output)]
     assert unknown[0] == unknown[1]
     run("convert", output, tmp_path / "model.bin", "--format", "fasttext")
@@ -91,6 +92,13 @@ def test_stored_counts_serve_if_they_have_every_starting_word(corpus, tmp_path, 
     assert purity(*load(output)) > 0.95 and not np.allclose(load(output)[1], before, atol=1e-3)
     run(*counting, "--max-vocab", 100)
     assert "lacks the word" in refusal(*line)
+
+
+def test_a_starting_woves_window_wins_over_that_of_the_counts(corpus, tmp_path, output):
+    train("wove", corpus, start := tmp_path / "start.h5", "--window", 2, "--split-dim")
+    run("count", "--corpus", corpus, "--block-size", 32, "--output", tmp_path / "counts.h5")
+    train("wove", tmp_path / "counts.h5", output, "--init", start)
+    assert as_json("info", output)["window"] == 2
 
 
 def test_options_that_contradict_the_start_are_refused(corpus, fasttext_model, output):

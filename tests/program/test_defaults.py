@@ -176,6 +176,9 @@ def test_collapsed_vectors_and_a_small_corpus_are_named_with_a_remedy(tmp_path, 
     assert "Use --preset tuned" in said
     assert "too small for glove" in (said := warnings("glove")) and "or use skipgram" in said
     assert warnings("cbow") == ""
+    groups = [[f"{group}{member}" for member in range(20)] for group in "ab"]
+    text.write_text("".join(" ".join(rng.choices(groups[i % 2], k=20)) + "\n" for i in range(999)))
+    assert warnings("skipgram") == ""  # Two groups lie along one line by right.
 
 
 @pytest.mark.parametrize("rate", [0.3, 1])

@@ -98,7 +98,7 @@ def test_failed_cells_are_reported_and_the_rest_compared(ranks, study, tmp_path)
     result = attempt(*study(config + "[B]\nvectors = missing.vec\n", "--seeds", 2), ranks=ranks)
     assert result.returncode == 1 and "3 of 7 cells failed" in result.stderr
     report = (tmp_path / "out/report.html").read_text()
-    assert "diverged" in report and "missing.vec" in report
+    assert "learnt nothing" in report and "diverged" in report and "missing.vec" in report
     (test,) = rows(tmp_path / "out/comparisons.csv", dataset="mean", metric="Spearman")
     assert (test["model"], test["verdict"]) == ("A, learning-rate 0.025", "wins")
 

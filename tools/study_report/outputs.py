@@ -10,7 +10,7 @@ import numpy as np
 from study_report.markup import as_html, as_latex, as_markdown, for_csv
 from study_report.plots import draw_all
 from study_report.study import Study
-from study_report.tables import Table, cost_table, detail_tables, failure_table, summary_tables
+from study_report.tables import Table, cost_table, detail_tables, summary_tables, trouble_tables
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 76em; margin: 2em auto; padding: 0 1em; }
@@ -98,7 +98,7 @@ def page(study: Study, first: list[Table], plots: Iterable[str], rest: list[Tabl
 
 def write_all(folder: Path) -> None:
     study = Study(folder)
-    first = [failure_table(study)] if study.failures else []
+    first = trouble_tables(study)
     first += [*summary_tables(study), cost_table(study)] if study.models else []
     rest = list(detail_tables(study))
     plots = draw_all(study) if study.models else {}

@@ -105,9 +105,14 @@ def cost_table(study: Study) -> Table:
     return table
 
 
-def failure_table(study: Study) -> Table:
-    rows = [
-        [cell["label"], str(cell["settings"].get("seed", "")), cell["failure"]]
-        for cell in study.failures
-    ]
-    return Table("Failed cells", ["", "Seed", "Cause"], rows)
+def trouble_tables(study: Study) -> list[Table]:
+    def table(key: str, title: str, heading: str) -> Table:
+        rows = [
+            [cell["label"], str(cell["settings"].get("seed", "")), cell[key]]
+            for cell in study.facts["cells"]
+            if key in cell
+        ]
+        return Table(title, ["", "Seed", heading], rows)
+
+    tables = [table("failure", "Failed cells", "Cause"), table("warnings", "Warnings", "Warning")]
+    return [table for table in tables if table.rows]
