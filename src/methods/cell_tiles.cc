@@ -9,16 +9,29 @@
 namespace wordshard {
 namespace {
 
-TileGrid TilesFor(const BlockGrid& grid, std::size_t dim) {
-  constexpr std::size_t kStripBytes = 832 << 10;  // A strip of columns stays in a 1 MiB L2 cache.
-  constexpr std::size_t kStripsInAll = 96;        // Over all row blocks: work for about 64 threads.
-  constexpr std::size_t kFewestWords = 128;       // On a tile's side.
-  const std::size_t most = DivideRoundingUp(grid.widest(), kFewestWords);
-  const std::size_t for_cache = DivideRoundingUp(Matrix::Bytes(grid.widest(), dim), kStripBytes);
-  const std::size_t for_threads = DivideRoundingUp(kStripsInAll, grid.blocks());
-  // The blocks of a large vocabulary have few cells, and are many, so they are cut less.
-  return {.rows = std::min(most, std::max<std::size_t>(2 * for_threads, 4)),
-          .columns = std::min(most, std::max<std::size_t>({for_cache, for_threads, 4}))};
+// The blocks of a large vocabulary have few cells, and are many, so they are cut less.
+std::size_t PartsOf(const BlockGrid& grid, std::size_t in_all_row_blocks) {
+  constexpr std::size_t kFewestWords = 128;
+  return std::min(DivideRoundingUp(grid.widest(), kFewestWords),
+                  std::max<std::size_t>(DivideRoundingUp(in_all_row_blocks, grid.blocks()), 4));
+}
+
+// Strips of columns, the rarest words first: ending on the frequent ones gives better vectors.
+// Those have more cells, so their strips are narrower.
+std::vector<Interval> StripsOf(const BlockGrid& grid, std::size_t dim) {
+  constexpr std::size_t kStripBytes = 1 << 20;  // An L2 cache.
+  const std::size_t parts = PartsOf(grid, 96);
+  const auto edge = [&](std::size_t part) { return grid.widest() * part * part / (parts * parts); };
+  std::vector<Interval> strips;
+  for (std::size_t part = parts; part-- > 0;) {
+    const std::size_t width = edge(part + 1) - edge(part);
+    const std::size_t pieces = DivideRoundingUp(Matrix::Bytes(width, dim), kStripBytes);
+    for (std::size_t piece = pieces; piece-- > 0;) {
+      const Interval share = EvenShare(width, piece, pieces);
+      strips.push_back({edge(part) + share.begin, edge(part) + share.end});
+    }
+  }
+  return strips;
 }
 
 // Each row's cells are shuffled but stay together, so that the row stays in the L1 cache. Parts of
@@ -38,11 +51,14 @@ void ArrangeTile(std::span<Cell> by_row, Rng& rng, std::span<Cell> tile) {
 }  // namespace
 
 CellTiles::CellTiles(const BlockGrid& grid, std::size_t dim, std::uint64_t seed)
-    : tiles_(TilesFor(grid, dim)), seed_(seed) {
-  for (std::size_t place = 0; place < grid.widest(); ++place) {
-    of_row_.push_back(static_cast<std::uint32_t>(tiles_.NumberOf({.row = place % tiles_.rows})));
-    of_column_.push_back(
-        static_cast<std::uint32_t>(tiles_.NumberOf({.column = place % tiles_.columns})));
+    : seed_(seed), of_row_(grid.widest()), of_column_(grid.widest()) {
+  const std::vector<Interval> strips = StripsOf(grid, dim);
+  tiles_ = {.rows = PartsOf(grid, 192), .columns = strips.size()};  // Work for 64 threads or more.
+  for (std::size_t strip = 0; strip < strips.size(); ++strip) {
+    for (std::size_t place = strips[strip].begin; place < strips[strip].end; ++place) {
+      of_row_[place] = static_cast<std::uint32_t>(tiles_.NumberOf({.row = place % tiles_.rows}));
+      of_column_[place] = static_cast<std::uint32_t>(tiles_.NumberOf({.column = strip}));
+    }
   }
 }
 

@@ -24,7 +24,8 @@ LossSum RunWithHelpers(int threads, TileGrid grid, const TrainTile& train) {
   std::vector<std::jthread> helpers;
   for (int thread = 1; thread < threads; ++thread) {
     helpers.emplace_back([&, thread] {
-      for (BlockTeam::Lock lock = team.TakeLock(); !done;) team.HelpOrSleep(lock, thread);
+      BlockTeam::Lock lock = team.TakeLock();
+      while (!done) team.HelpOrSleep(lock, thread);
     });
   }
   try {

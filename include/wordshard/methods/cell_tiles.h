@@ -11,8 +11,8 @@
 
 namespace wordshard {
 
-// Rows and columns are dealt to the tiles in turn, so that tiles are equally heavy. The tiles
-// depend only on the grid and the dimension, so the order is the same on any machine.
+// Rows are dealt to the tiles in turn, and columns in strips, so that tiles are about equally
+// heavy. They depend only on the grid and the dimension, so the order is the same on any machine.
 class CellTiles {
  public:
   CellTiles(const BlockGrid& grid, std::size_t dim, std::uint64_t seed);
