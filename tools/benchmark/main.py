@@ -89,6 +89,8 @@ def layouts(contest: Contest, arguments: argparse.Namespace) -> Iterator[Layout]
 
 
 def shares_of_limits(contest: Contest, ours: Result, limits: dict[str, float]) -> str:
+    if contest.method == "swivel" and contest.preset == "tuned":  # Most pairs cost it nothing.
+        return " | "
     work = work_of(contest, ours.vectors)
     arithmetic = ours.training_rate * work.operations / 1e9 / limits["float32_gflops"]
     traffic = ours.training_rate * work.row_bytes / 1e9 / limits["memory_gbps"]
