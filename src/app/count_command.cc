@@ -5,6 +5,7 @@
 #include "wordshard/app/command.h"
 #include "wordshard/dist/block_counting.h"
 #include "wordshard/dist/corpus_loader.h"
+#include "wordshard/methods/glove.h"
 
 namespace wordshard {
 namespace {
@@ -46,7 +47,7 @@ class CountCommand : public Command {
  private:
   std::vector<std::string> corpus_paths_;
   std::string output_;
-  CountsShape shape_{.window = 5};
+  CountsShape shape_{.window = kGloveWindow};
   TextOptions text_;
   ResourceOptions resources_;
 };

@@ -195,8 +195,6 @@ class Wove : public GloveFits {
   std::vector<std::uint64_t> first_columns_ = {0};
 };
 
-constexpr int kWideWindow = 12;
-
 // For one fit to the summed counts of so many distances.
 void FillFitDefaults(MethodOptions& options, int distances, std::uint64_t tokens) {
   CommonOptions& common = options.common;
@@ -205,7 +203,7 @@ void FillFitDefaults(MethodOptions& options, int distances, std::uint64_t tokens
   // changes.
   const bool wide = distances > 5;
   double weights = 0;
-  for (int distance = 1; distance <= (wide ? kWideWindow : distances); ++distance) {
+  for (int distance = 1; distance <= (wide ? kGloveWindow : distances); ++distance) {
     weights += options.counting.weighting == Weighting::kFlat ? 1 : 1.0 / distance;
   }
   SetIfOpen(common.epochs, tuned ? EpochsForSize(wide ? 7 : 15, tokens) : 15);
@@ -217,7 +215,7 @@ void FillFitDefaults(MethodOptions& options, int distances, std::uint64_t tokens
 }  // namespace
 
 void FillGloveDefaults(MethodOptions& options, std::uint64_t tokens) {
-  SetIfOpen(options.common.window, options.common.preset == Preset::kTuned ? kWideWindow : 5);
+  SetIfOpen(options.common.window, options.common.preset == Preset::kTuned ? kGloveWindow : 5);
   FillFitDefaults(options, options.common.window, tokens);
 }
 

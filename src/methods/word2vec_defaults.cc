@@ -36,7 +36,7 @@ struct Tuning {
 };
 
 Tuning TuningOf(Word2VecVariant variant) {
-  if (variant.subwords) return variant.cbow ? Tuning{0.08, 0.1, 0.4} : Tuning{0.032, 0.1, 0.1};
+  if (variant.subwords) return variant.cbow ? Tuning{0.08, 0.1, 0.45} : Tuning{0.032, 0.1, 0.1};
   return variant.cbow ? Tuning{0.09, 0.1, 1} : Tuning{0.035, 0.04, 0.2};
 }
 
@@ -50,7 +50,7 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   // Decay drops the directions that are weaker than the noise in the counts, which falls so.
   const double noise = std::min(3.0, std::sqrt(16e6 / size));
   // In millionths. More costs fastText's CBOW its lead on word forms; a tree overfits sooner.
-  const double decay = variant.cbow && variant.subwords && !tree ? 150 : 500;
+  const double decay = variant.cbow && variant.subwords && !tree ? 250 : 500;
   SetIfOpen(options.common.epochs, needs_steps ? EpochsForSize(5, tokens) : 5);
   SetIfOpen(options.common.learning_rate, tuning.learning_rate / (variant.cbow && tree ? 2 : 1));
   SetIfOpen(options.common.start_radius, tuning.start_radius);

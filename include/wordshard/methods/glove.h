@@ -9,6 +9,9 @@
 
 namespace wordshard {
 
+// The tuned preset's. Counts take it too, so that they give the model that the text would.
+inline constexpr int kGloveWindow = 12;
+
 void FillGloveDefaults(MethodOptions& options, std::uint64_t tokens);
 void FillWoveDefaults(MethodOptions& options, std::uint64_t tokens);
 [[nodiscard]] Settings SettledByWoveStart(const MethodOptions& options, Start start);
