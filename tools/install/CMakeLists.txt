@@ -28,7 +28,7 @@ foreach(module IN ITEMS base kernels store text model eval)
   install(DIRECTORY ${top}/include/wordshard/${module} DESTINATION include/wordshard)
 endforeach()
 install(EXPORT wordshardTargets NAMESPACE wordshard:: DESTINATION lib/cmake/wordshard)
-write_basic_package_version_file(wordshardConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(wordshardConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES wordshardConfig.cmake ${top}/src/dependencies.cmake ${top}/src/FindoneDNN.cmake
               ${top}/src/FindLibZstd.cmake ${top}/src/FindLibLZ4.cmake ${top}/src/find_by_header.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/wordshardConfigVersion.cmake
