@@ -44,6 +44,13 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   PredictionOptions& prediction = options.prediction;
   const Tuning tuning = TuningOf(variant);
   const bool tree = prediction.loss == PredictionOptions::Loss::kHierarchical;
+  if (variant.cbow && variant.subwords && !tree && options.common.dim < 200) {
+    // Few dimensions cannot hold both meanings and word forms, and the forms are its strength.
+    SetIfOpen(options.common.learning_rate, 0.06);
+    SetIfOpen(prediction.weight_decay, 0);
+    SetIfOpen(prediction.context_share, 0.2);
+    SetIfOpen(options.ngrams.own_row_rate, 2);
+  }
   // Plain skip-gram takes the longest steps, and more epochs only fit a small corpus's noise.
   const bool needs_steps = variant.cbow || variant.subwords;
   const auto size = static_cast<double>(tokens + 1);

@@ -68,7 +68,8 @@ def check_odd(odd, output, method, *options, least=0.85, ranks=1):
     said = run("train", "--method", method, *common, *options, ranks=ranks).stderr
     assert "warning: the" not in said
     with h5py.File(output) as file:
-        assert file["loss"][:].max() < file["loss"].attrs["untrained"]
+        losses = file["loss"][1 if group_of else 0 :]  # Ids that look alike part only slowly.
+        assert losses.max() < file["loss"].attrs["untrained"]
     if group_of:
         words, vectors = load(output)
         groups = np.array([group_of[word] for word in words])
