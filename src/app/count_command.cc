@@ -3,8 +3,8 @@
 
 #include "app/shared_options.h"
 #include "wordshard/app/command.h"
-#include "wordshard/dist/block_counting.h"
-#include "wordshard/dist/corpus_loader.h"
+#include "wordshard/blocks/block_counting.h"
+#include "wordshard/loading/corpus_loader.h"
 #include "wordshard/methods/glove.h"
 
 namespace wordshard {

@@ -11,9 +11,9 @@
 #include "wordshard/base/option_hints.h"
 #include "wordshard/base/progress.h"
 #include "wordshard/base/version.h"
+#include "wordshard/checkpoints/checkpoints.h"
 #include "wordshard/comm/launch.h"
 #include "wordshard/comm/session.h"
-#include "wordshard/dist/checkpoints.h"
 
 namespace wordshard {
 namespace {

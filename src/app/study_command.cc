@@ -8,7 +8,7 @@
 #include "wordshard/base/progress.h"
 #include "wordshard/base/strings.h"
 #include "wordshard/base/version.h"
-#include "wordshard/dist/corpus_loader.h"
+#include "wordshard/loading/corpus_loader.h"
 #include "wordshard/store/atomic_file.h"
 #include "wordshard/study/cell_scorer.h"
 #include "wordshard/study/cell_trainer.h"

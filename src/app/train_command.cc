@@ -6,10 +6,10 @@
 #include "wordshard/app/command.h"
 #include "wordshard/base/machine.h"
 #include "wordshard/base/strings.h"
-#include "wordshard/dist/corpus_loader.h"
-#include "wordshard/dist/training.h"
 #include "wordshard/eval/evaluation.h"
+#include "wordshard/loading/corpus_loader.h"
 #include "wordshard/model/formats.h"
+#include "wordshard/training/training.h"
 
 namespace wordshard {
 namespace {

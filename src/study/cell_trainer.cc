@@ -7,8 +7,8 @@
 #include <map>
 
 #include "wordshard/base/usage_meter.h"
-#include "wordshard/dist/block_counting.h"
-#include "wordshard/dist/training.h"
+#include "wordshard/blocks/block_counting.h"
+#include "wordshard/training/training.h"
 
 namespace wordshard {
 namespace {

@@ -10,8 +10,10 @@ from harness import BUILD, ENVIRONMENT, ROOT, gensim, run, topic_words
 
 MODULES = [
     *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
-    *("model", "methods", "dist", "eval", "study", "app"),
+    *("model", "methods", "eval", "job", "loading", "checkpoints"),
+    *("streams", "blocks", "training", "study", "app"),
 ]
+ON_RANKS = MODULES[MODULES.index("job") :]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -23,9 +25,7 @@ def sources(module):
 def test_a_module_includes_only_those_above_it():
     assert {path.name for path in (ROOT / "include/wordshard").iterdir()} == set(MODULES)
     for level, module in enumerate(MODULES):
-        allowed = set(MODULES[: level + 1]) - (
-            set() if module in ("comm", "dist", "study", "app") else {"comm"}
-        )
+        allowed = set(MODULES[: level + 1]) - (set() if module in ("comm", *ON_RANKS) else {"comm"})
         for path in sources(module):
             text = path.read_text()
             assert set(re.findall(r'#include "(?:wordshard/)?(\w+)/', text)) <= allowed, path
@@ -34,7 +34,7 @@ def test_a_module_includes_only_those_above_it():
 
 
 def test_the_drivers_name_no_method():
-    for path in sources("dist"):
+    for path in sources("streams") + sources("blocks"):
         assert not re.search("glove|wove|swivel|word2vec|fasttext|cbow", path.read_text(), re.I), (
             path
         )

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "wordshard/dist/job.h"
+#include "wordshard/job/job.h"
 #include "wordshard/study/study_folder.h"
 #include "wordshard/text/corpus.h"
 

@@ -1,0 +1,95 @@
+// A block method's parameters across the ranks: row blocks stay, and column blocks rotate.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "wordshard/blocks/block_team.h"
+#include "wordshard/job/job.h"
+#include "wordshard/methods/block_method.h"
+
+namespace wordshard {
+
+// At shift s, row block r meets column block (r + s) mod B, so the blocks of one shift share no
+// parameter. Each parameter meets its blocks in the order of the shifts whoever computes them,
+// which makes the result the same on any number of ranks and threads.
+class BlockRing {
+ public:
+  // Takes zeros for the rows that this rank owns and the columns that they meet at `shift`.
+  BlockRing(const Job& job, const BlockMethod& method, std::uint64_t shift);
+
+  // Passes a few hundred words at a time, or whole blocks if there is one thread.
+  using Visit =
+      std::function<void(Side, std::size_t block, std::size_t first_place, BlockParameters)>;
+  void ForEachHeld(int threads, const Visit& visit);
+
+  // Collective. Calls `train` for each block of the next shifts as soon as its row and column are
+  // free. The task has no cells, and its step is the shift.
+  using Train = std::function<void(BlockTask task)>;
+  void Advance(std::uint64_t shifts, const Train& train);
+
+  // Collective. On the last rank, passes copies of all words, a run of them at a time, from any
+  // thread.
+  using Take =
+      std::function<void(WordId first, BlockParameters rows, BlockParameters columns, int thread)>;
+  void Gather(const Take& take);
+  // What that needs on the last rank.
+  [[nodiscard]] static std::size_t GatherBytes(const Job& job, const BlockMethod& method);
+
+  // For one side of one block.
+  [[nodiscard]] static std::size_t BlockBytes(const BlockMethod& method);
+
+ private:
+  using Matrices = std::vector<Matrix>;
+  struct Row {
+    Matrices matrices;
+    std::uint64_t shift = 0;  // The next that it takes part in.
+    bool busy = false;
+  };
+  struct Column {
+    Matrices matrices;  // Empty while it is elsewhere.
+    std::uint64_t shift = 0;
+  };
+  struct Transfer {
+    Matrices matrices;
+    Pending pending;
+  };
+
+  [[nodiscard]] Matrices Allocate(std::size_t rows) const;
+  [[nodiscard]] static std::vector<MatrixView> Views(Matrices& matrices, Interval rows);
+  [[nodiscard]] std::size_t ColumnAt(std::size_t row, std::uint64_t shift) const;
+  [[nodiscard]] Matrices* Held(Side side, std::size_t block);
+  [[nodiscard]] int HolderOf(Side side, std::size_t block) const;
+
+  void Work(const Train& train, int thread);
+  [[nodiscard]] std::optional<std::size_t> ReadyRow() const;
+  // Starts and finishes transfers. Returns whether this rank's part in them is over.
+  bool MoveColumns();
+  // Collective. The last rank gets those places of each block, by block and then side. They lie in
+  // the blocks that it holds, or in `messages`.
+  [[nodiscard]] std::vector<std::vector<MatrixView>> Fetch(Interval places,
+                                                           std::vector<Matrix>& messages);
+
+  const Job& job_;
+  const BlockMethod& method_;
+  const BlockGrid& grid_;
+  Interval owned_;
+  bool rotates_;  // Whether columns leave this rank.
+  std::uint64_t shift_;
+
+  BlockTeam team_;  // Its lock guards this group while threads work.
+  std::vector<Row> rows_;
+  std::vector<Column> columns_;
+  std::deque<Matrices> leaving_;
+  std::uint64_t unfinished_ = 0;
+
+  std::uint64_t next_arrival_ = 0;  // The main thread alone uses these.
+  std::optional<Transfer> arriving_;
+  std::deque<Transfer> sending_;
+  std::vector<Matrices> spare_;
+};
+
+}  // namespace wordshard

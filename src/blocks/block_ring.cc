@@ -1,0 +1,270 @@
+#include "wordshard/blocks/block_ring.h"
+
+#include <algorithm>
+#include <array>
+
+#include "wordshard/blocks/block_counting.h"
+
+namespace wordshard {
+namespace {
+
+constexpr int kRotationTag = 1;
+constexpr int kGatherTag = 2;
+
+// Of a block, how many places have about so many bytes on one side.
+std::size_t PlacesIn(std::size_t bytes, const BlockMethod& method) {
+  return DivideRoundingUp(bytes, BlockRing::BlockBytes(method) / method.grid.widest());
+}
+constexpr std::size_t kRunBytes = 1 << 19;     // That a thread takes.
+constexpr std::size_t kFetchBytes = 16 << 20;  // That all ranks send at once.
+
+}  // namespace
+
+std::size_t BlockRing::BlockBytes(const BlockMethod& method) {
+  std::size_t bytes = 0;
+  for (const WordMatrix& parameter : method.parameters) {
+    bytes += Matrix::Bytes(method.grid.widest(), parameter.columns);
+  }
+  return bytes;
+}
+
+BlockRing::BlockRing(const Job& job, const BlockMethod& method, std::uint64_t shift)
+    : job_(job),
+      method_(method),
+      grid_(method.grid),
+      owned_(OwnedRows(grid_, job.world().rank(), job.world().size())),
+      rotates_(owned_.size() > 0 && owned_.size() < grid_.blocks()),
+      shift_(shift),
+      team_(job.threads(), owned_.size(),
+            rotates_ ? std::function<void()>([this] { MoveColumns(); }) : nullptr),
+      columns_(grid_.blocks()) {
+  for (std::size_t row = owned_.begin; row < owned_.end; ++row) {
+    rows_.push_back({Allocate(grid_.widest()), shift});
+    columns_[ColumnAt(row, shift)] = {Allocate(grid_.widest()), shift};
+  }
+}
+
+BlockRing::Matrices BlockRing::Allocate(std::size_t rows) const {
+  Matrices matrices;
+  for (const WordMatrix& parameter : method_.parameters)
+    matrices.emplace_back(rows, parameter.columns);
+  return matrices;
+}
+
+std::vector<MatrixView> BlockRing::Views(Matrices& matrices, Interval rows) {
+  std::vector<MatrixView> views;
+  for (Matrix& matrix : matrices) views.push_back(matrix.view().Slice(rows.begin, rows.size()));
+  return views;
+}
+
+std::size_t BlockRing::ColumnAt(std::size_t row, std::uint64_t shift) const {
+  return (row + shift) % grid_.blocks();
+}
+
+int BlockRing::HolderOf(Side side, std::size_t block) const {
+  const std::size_t blocks = grid_.blocks();
+  const std::size_t row = side == Side::kRows ? block : (block + blocks - shift_ % blocks) % blocks;
+  return OwnerOf(grid_, row, job_.world().size());
+}
+
+BlockRing::Matrices* BlockRing::Held(Side side, std::size_t block) {
+  if (HolderOf(side, block) != job_.world().rank()) return nullptr;
+  return side == Side::kRows ? &rows_[block - owned_.begin].matrices : &columns_[block].matrices;
+}
+
+void BlockRing::ForEachHeld(int threads, const Visit& visit) {
+  const std::size_t run = threads == 1 ? grid_.widest() : PlacesIn(4 * kRunBytes, method_);
+  const std::size_t runs = DivideRoundingUp(grid_.widest(), run);
+  ParallelFor(threads, 2 * grid_.blocks() * runs, [&](std::size_t i, int /*thread*/) {
+    const Side side = i / runs % 2 == 0 ? Side::kRows : Side::kColumns;
+    const std::size_t block = i / runs / 2;
+    const Interval places =
+        Overlap({i % runs * run, (i % runs + 1) * run}, {0, grid_.SizeOf(block)});
+    if (Matrices* held = Held(side, block)) visit(side, block, places.begin, Views(*held, places));
+  });
+}
+
+void BlockRing::Advance(std::uint64_t shifts, const Train& train) {
+  next_arrival_ = shift_ + 1;
+  shift_ += shifts;
+  unfinished_ = shifts * owned_.size();
+  ParallelFor(job_.threads(), job_.threads(), [&](std::size_t /*index*/, int thread) {
+    try {
+      Work(train, thread);
+    } catch (...) {
+      const BlockTeam::Lock lock = team_.TakeLock();
+      unfinished_ = 0;  // Releases the other threads.
+      team_.WakeAll();
+      throw;
+    }
+  });
+  while (!MoveColumns()) {
+    BlockTeam::Lock lock = team_.TakeLock();
+    team_.HelpOrSleep(lock, 0);
+  }
+}
+
+// The lowest shift and then the lowest row: its column is the next to leave, and the column that is
+// on its way here is needed last.
+std::optional<std::size_t> BlockRing::ReadyRow() const {
+  std::optional<std::size_t> best;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const Row& row = rows_[i];
+    const Column& column = columns_[ColumnAt(owned_.begin + i, row.shift)];
+    if (row.busy || row.shift == shift_ || column.matrices.empty() || column.shift != row.shift)
+      continue;
+    if (!best || row.shift < rows_[*best].shift) best = i;
+  }
+  return best;
+}
+
+void BlockRing::Work(const Train& train, int thread) {
+  const RunTiles run = [&](TileGrid tiles, const TrainTile& train_tile) {
+    return team_.Run(tiles, train_tile, thread);
+  };
+  BlockTeam::Lock lock = team_.TakeLock();
+  while (unfinished_ > 0) {
+    const std::optional<std::size_t> ready = ReadyRow();
+    if (!ready) {
+      team_.HelpOrSleep(lock, thread);
+      continue;
+    }
+    Row& row = rows_[*ready];
+    const BlockName name = {owned_.begin + *ready, ColumnAt(owned_.begin + *ready, row.shift)};
+    Column& column = columns_[name.column];
+    row.busy = true;
+    if (ReadyRow()) team_.WakeOneWithoutBlock();
+    lock.unlock();
+    if (thread == 0) MoveColumns();
+    train({.name = name,
+           .step = row.shift,
+           .rows = Views(row.matrices, {0, grid_.SizeOf(name.row)}),
+           .columns = Views(column.matrices, {0, grid_.SizeOf(name.column)}),
+           .thread = thread,
+           .run = run});
+    lock.lock();
+    row.busy = false;
+    column.shift = ++row.shift;
+    if (rotates_ && *ready == 0) leaving_.push_back(std::exchange(column.matrices, {}));
+    if (unfinished_ > 0 && --unfinished_ == 0) team_.WakeAll();
+  }
+}
+
+bool BlockRing::MoveColumns() {
+  if (!rotates_) return true;
+  const Communicator& world = job_.world();
+  const std::size_t blocks = grid_.blocks();
+  for (; !sending_.empty() && sending_.front().pending.Poll(); sending_.pop_front()) {
+    spare_.push_back(std::move(sending_.front().matrices));
+  }
+  const bool arrived = arriving_ && arriving_->pending.Poll();
+
+  const BlockTeam::Lock lock = team_.TakeLock();
+  for (; !leaving_.empty(); leaving_.pop_front()) {
+    const int previous = OwnerOf(grid_, (owned_.begin + blocks - 1) % blocks, world.size());
+    Transfer& transfer = sending_.emplace_back(Transfer{std::move(leaving_.front())});
+    for (const Matrix& matrix : transfer.matrices) {
+      transfer.pending.Add(
+          world.Send(std::as_bytes(matrix.view().padded()), previous, kRotationTag));
+    }
+  }
+  if (arrived) {
+    columns_[ColumnAt(owned_.end - 1, next_arrival_)] = {std::move(arriving_->matrices),
+                                                         next_arrival_};
+    ++next_arrival_;
+    arriving_.reset();
+    team_.WakeOneWithoutBlock();
+  }
+  // Fetching no more than one shift ahead bounds the memory.
+  if (!arriving_ && next_arrival_ <= std::min(shift_, rows_.back().shift + 1)) {
+    if (spare_.empty()) spare_.push_back(Allocate(grid_.widest()));
+    arriving_.emplace(Transfer{std::move(spare_.back())});
+    spare_.pop_back();
+    const int next = OwnerOf(grid_, owned_.end % blocks, world.size());
+    for (Matrix& matrix : arriving_->matrices) {
+      arriving_->pending.Add(
+          world.Receive(std::as_writable_bytes(matrix.view().padded()), next, kRotationTag));
+    }
+  }
+  return next_arrival_ > shift_ && sending_.empty();
+}
+
+std::vector<std::vector<MatrixView>> BlockRing::Fetch(Interval places,
+                                                      std::vector<Matrix>& messages) {
+  const Communicator& world = job_.world();
+  const std::size_t block_floats =
+      BlockBytes(method_) / grid_.widest() / sizeof(float) * places.size();
+  // A rank's one message has room for those places of all that it holds.
+  const auto message_of = [&](int rank) {
+    const std::size_t size = 2 * OwnedRows(grid_, rank, world.size()).size() * block_floats;
+    if (messages[rank].columns() < size) messages[rank] = Matrix(1, size);
+    return messages[rank].view().padded().first(size);
+  };
+  std::vector<std::size_t> used(world.size());
+  std::vector<std::vector<MatrixView>> parts(2 * grid_.blocks());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Side side = i % 2 == 0 ? Side::kRows : Side::kColumns;
+    const int holder = HolderOf(side, i / 2);
+    if (holder != world.rank() && !world.is_last()) continue;
+    if (holder == world.rank()) parts[i] = Views(*Held(side, i / 2), places);
+    if (holder == world.last()) continue;
+    parts[i].resize(method_.parameters.size());
+    for (std::size_t p = 0; p < parts[i].size(); ++p) {
+      const MatrixView sent(&message_of(holder)[used[holder]], places.size(),
+                            method_.parameters[p].columns);
+      std::ranges::copy(parts[i][p].padded(), sent.data());  // Nothing, on the last rank.
+      used[holder] += sent.padded().size();
+      parts[i][p] = sent;
+    }
+  }
+  Pending transfers;
+  for (int rank = 0; rank < world.last(); ++rank) {
+    if (used[rank] == 0) continue;
+    const auto bytes = std::as_writable_bytes(message_of(rank));
+    transfers.Add(world.is_last() ? world.Receive(bytes, rank, kGatherTag)
+                                  : world.Send(bytes, world.last(), kGatherTag));
+  }
+  transfers.Wait();
+  return parts;
+}
+
+void BlockRing::Gather(const Take& take) {
+  const Communicator& world = job_.world();
+  const std::size_t blocks = grid_.blocks();
+  const std::size_t fetched =
+      world.size() == 1 ? grid_.widest() : PlacesIn(kFetchBytes / blocks, method_);
+  const std::size_t run = PlacesIn(kRunBytes, method_);
+  std::vector<Matrix> messages(world.size());
+  std::vector<std::array<Matrices, 2>> copies(job_.threads());
+  for (std::size_t first = 0; first < grid_.widest(); first += fetched) {
+    const Interval places = Overlap({first, first + fetched}, {0, grid_.widest()});
+    const std::vector<std::vector<MatrixView>> parts = Fetch(places, messages);
+    if (!world.is_last()) continue;
+    const std::size_t words =
+        std::min<std::size_t>(places.end * blocks, grid_.words()) - first * blocks;
+    ParallelBatches(job_.threads(), words, run, [&](Interval some, int thread) {
+      for (std::size_t side = 0; side < 2; ++side) {
+        Matrices& copy = copies[thread][side];
+        if (copy.empty()) copy = Allocate(run);
+        for (std::size_t i = some.begin; i < some.end; ++i) {
+          for (std::size_t p = 0; p < copy.size(); ++p) {
+            std::ranges::copy(parts[2 * (i % blocks) + side][p].row(i / blocks),
+                              copy[p].row(i - some.begin).begin());
+          }
+        }
+      }
+      take(static_cast<WordId>(first * blocks + some.begin),
+           Views(copies[thread][0], {0, some.size()}), Views(copies[thread][1], {0, some.size()}),
+           thread);
+    });
+  }
+}
+
+std::size_t BlockRing::GatherBytes(const Job& job, const BlockMethod& method) {
+  // A thread has both sides' copies, the outputs, and one without its padding.
+  const std::size_t side = method.grid.blocks() * BlockBytes(method);
+  return std::min(6 * kRunBytes * job.threads(), 6 * side) +
+         (job.world().size() > 1 ? 2 * std::min(kFetchBytes, side) : 0);
+}
+
+}  // namespace wordshard

@@ -1,0 +1,80 @@
+#include "wordshard/job/footprint.h"
+
+#include <algorithm>
+
+#include "wordshard/base/machine.h"
+#include "wordshard/base/parallel.h"
+#include "wordshard/comm/shared_memory.h"
+
+namespace wordshard {
+namespace {
+
+// Measured: the program with its libraries, and the tables that have an entry for each word.
+constexpr std::uint64_t kProgramBytes = std::uint64_t{24} << 20;
+constexpr std::uint64_t kBytesPerWord = 150;
+
+std::uint64_t RankBytes(const Footprint& footprint) {
+  return kProgramBytes + kBytesPerWord * footprint.words +
+         std::max(footprint.model_bytes + footprint.data_bytes, footprint.counting_bytes);
+}
+
+// Collective.
+std::uint64_t NodeBytes(const Job& job, const Footprint& footprint) {
+  const std::uint64_t spilled = job.scratch_in_memory() ? footprint.scratch_bytes : 0;
+  return job.node().Allreduce(RankBytes(footprint) + spilled, Reduction::kSum) +
+         footprint.node_shared_bytes;
+}
+
+}  // namespace
+
+void CheckFits(const Job& job, const Footprint& footprint) {
+  const std::uint64_t needed = NodeBytes(job, footprint);
+  job.world().Together([&] {
+    if (needed > MemoryLimit()) {
+      throw Error(
+          "this run needs {} of memory on a node, which allows {}. Lower --dim, --max-vocab, "
+          "--buckets or --memory, raise --min-count, or ask for more memory.{}",
+          FormatBytes(needed), FormatBytes(MemoryLimit()),
+          job.scratch_in_memory() && footprint.scratch_bytes > 0
+              ? " Scratch space is held in memory here; name a folder on a disk with --scratch."
+              : "");
+    }
+    if (footprint.node_shared_bytes > 0 &&
+        footprint.node_shared_bytes > SharedMemory::AvailableBytes()) {
+      throw Error(
+          "ranks on a node share their model through /dev/shm, which has {} free of the {} "
+          "needed. Run one rank on each node, with threads, or enlarge /dev/shm.",
+          FormatBytes(SharedMemory::AvailableBytes()), FormatBytes(footprint.node_shared_bytes));
+    }
+  });
+}
+
+std::string DescribePlan(const Job& job, const Footprint& footprint) {
+  const Communicator& world = job.world();
+  const auto most = [&](std::uint64_t bytes) { return world.Allreduce(bytes, Reduction::kMax); };
+  const std::uint64_t rank_bytes = most(RankBytes(footprint));
+  const std::uint64_t node_bytes = most(NodeBytes(job, footprint));
+  const std::uint64_t scratch_bytes =
+      most(job.node().Allreduce(footprint.scratch_bytes, Reduction::kSum));
+  const int busy_threads = world.Allreduce(footprint.busy_threads, Reduction::kSum);
+  const std::string threads_line =
+      busy_threads == 0
+          ? ""
+          : fmt::format("threads with work:  {} of {}\n", busy_threads, job.total_threads());
+  const auto mebibytes = [](std::uint64_t bytes) { return DivideRoundingUp(bytes, 1 << 20); };
+  return fmt::format(
+      "ranks:              {} on {} node(s), with {} thread(s) each\n"
+      "work:               {}\n{}"
+      "memory per rank:    {}M\n"
+      "memory per node:    {}M, of which {}M is shared\n"
+      "scratch per node:   {}M\n"
+      "traffic per epoch:  {}M\n\n"
+      "#SBATCH --nodes={}\n#SBATCH --ntasks-per-node={}\n#SBATCH --cpus-per-task={}\n"
+      "#SBATCH --mem={}M\n",
+      world.size(), job.nodes(), job.threads(), footprint.layout, threads_line,
+      mebibytes(rank_bytes), mebibytes(node_bytes), mebibytes(footprint.node_shared_bytes),
+      mebibytes(scratch_bytes), mebibytes(footprint.epoch_traffic_bytes), job.nodes(),
+      job.node().size(), job.threads(), mebibytes(node_bytes + node_bytes / 4));
+}
+
+}  // namespace wordshard

@@ -1,0 +1,75 @@
+#include "wordshard/job/job.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "wordshard/base/machine.h"
+#include "wordshard/base/progress.h"
+#include "wordshard/base/strings.h"
+#include "wordshard/kernels/instruction_set.h"
+
+namespace wordshard {
+namespace {
+
+// Collective. A CPU that several ranks may use counts as a fraction for each.
+int FairShareOfCpus(const Communicator& node) {
+  const std::vector<int> cpus = AllowedCpus();
+  std::vector<int> users(node.Allreduce(cpus.back(), Reduction::kMax) + 1);
+  for (const int cpu : cpus) users[cpu] = 1;
+  node.StartAllreduce(std::span(users), Reduction::kSum).Wait();
+  double share = 0;
+  for (const int cpu : cpus) share += 1.0 / users[cpu];
+  share = std::min(share, CpuQuota() / node.size());
+  if (const char* granted = std::getenv("SLURM_CPUS_PER_TASK")) {
+    share = std::min(share, ParseNumber<double>(granted).value_or(share));
+  }
+  return std::max(1, static_cast<int>(share + 0.01));
+}
+
+std::string ScratchFolder(const ResourceOptions& options) {
+  if (!options.scratch.empty()) return options.scratch;
+  const char* temporary = std::getenv("TMPDIR");
+  // slurm points an unset TMPDIR at /tmp, which is often held in memory.
+  std::vector<std::string> folders = {temporary != nullptr ? temporary : "", "/var/tmp", "."};
+  std::erase_if(folders, [](const auto& path) { return access(path.c_str(), W_OK | X_OK) != 0; });
+  if (folders.empty()) return "/var/tmp";
+  const auto on_disk = std::ranges::find_if_not(folders, IsHeldInMemory);
+  return on_disk != folders.end() ? *on_disk : folders.front();
+}
+
+}  // namespace
+
+Job::Job(const Communicator& world, const ResourceOptions& options)
+    : world_(world),
+      node_(world.SplitByNode()),
+      nodes_(world.Allreduce(node_.is_coordinator() ? 1 : 0, Reduction::kSum)),
+      threads_(options.threads > 0 ? options.threads : FairShareOfCpus(node_)),
+      total_threads_(world.Allreduce(threads_, Reduction::kSum)),
+      memory_(options.memory.bytes > 0
+                  ? options.memory.bytes
+                  : world.Allreduce(MemoryLimit() / 3 / node_.size(), Reduction::kMin)),
+      scratch_folder_(ScratchFolder(options)),
+      store_(store_bytes(), scratch_folder_) {
+  if (options.instructions == ResourceOptions::Instructions::kAvx2) UseAtMostAvx2();
+  world.Together([&] {
+    if (options.scratch.empty() || std::filesystem::is_directory(options.scratch)) return;
+    throw Error("--scratch '{}' is not a folder.", options.scratch);
+  });
+  if (const std::size_t cpus = AllowedCpus().size(); threads_ > static_cast<int>(cpus)) {
+    Say(fmt::format(
+        "warning: {} threads will share {} CPU{}. To give a rank more, use 'mpirun --bind-to none' "
+        "or 'srun --cpus-per-task'.",
+        threads_, cpus, cpus == 1 ? "" : "s"));
+  }
+}
+
+bool Job::scratch_in_memory() const { return IsHeldInMemory(scratch_folder_); }
+
+void Job::Say(std::string_view line) const {
+  if (world_.is_coordinator()) wordshard::Say(line);
+}
+
+}  // namespace wordshard
