@@ -6,6 +6,7 @@
 
 #include "wordshard/base/error.h"
 #include "wordshard/comm/communicator.h"
+#include "wordshard/methods/method_table.h"
 #include "wordshard/store/atomic_file.h"
 
 namespace wordshard {
@@ -30,7 +31,8 @@ void CleanUpOnStopSignals() {
 std::span<const CommandEntry> Commands() {
   static const std::vector<CommandEntry> commands = {
       {"train", "Train word vectors, and write them to an HDF5 file.", true, MakeTrainCommand},
-      {"count", "Count co-occurrences once, for GloVe, WOVe and Swivel.", true, MakeCountCommand},
+      {"count", fmt::format("Count co-occurrences once, for {}.", CountingFamilies()), true,
+       MakeCountCommand},
       {"eval", "Score vectors on similarity, analogy and synonym tests.", false, MakeEvalCommand},
       {"neighbors", "List the nearest words to each word.", false, MakeNeighborsCommand},
       {"analogy", "Answer 'A is to B as C is to what?'.", false, MakeAnalogyCommand},
@@ -41,6 +43,8 @@ std::span<const CommandEntry> Commands() {
       {"study", "Train and score a grid of models, and write a report that compares them.", true,
        MakeStudyCommand},
       {"info", "Describe a file of vectors, counts or a checkpoint.", false, MakeInfoCommand},
+      {"defaults", "Print as JSON the settings that a method would train with.", false,
+       MakeDefaultsCommand},
   };
   return commands;
 }

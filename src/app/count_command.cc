@@ -5,7 +5,7 @@
 #include "wordshard/app/command.h"
 #include "wordshard/blocks/block_counting.h"
 #include "wordshard/loading/corpus_loader.h"
-#include "wordshard/methods/glove.h"
+#include "wordshard/methods/method_table.h"
 
 namespace wordshard {
 namespace {
@@ -47,7 +47,7 @@ class CountCommand : public Command {
  private:
   std::vector<std::string> corpus_paths_;
   std::string output_;
-  CountsShape shape_{.window = kGloveWindow};
+  CountsShape shape_{.window = DefaultCountingWindow()};
   TextOptions text_;
   ResourceOptions resources_;
 };

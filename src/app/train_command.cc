@@ -20,7 +20,8 @@ class TrainCommand : public Command {
     recipe_.DeclareMethod(option);
     DeclareCorpus(option, corpus_paths_);
     option("counts", counts_path_, "FILE",
-           "A file from 'count', in place of a corpus, for GloVe, WOVe and Swivel.");
+           fmt::format("A file from 'count', in place of a corpus, for {}.", CountingFamilies())
+               .c_str());
     option("output", output_, "MODEL.h5", "Where to write the model.");
     option.Required();
     option("init", start_path_, "VECTORS",
@@ -32,8 +33,10 @@ class TrainCommand : public Command {
     recipe_.options.Declare(option);
     option.Section("Running");
     resources_.Declare(option);
-    option.Choice("model-per", model_per_, {"node", "rank"},
-                  "Which ranks share one copy of a word2vec or fastText model.");
+    option.Choice(
+        "model-per", model_per_, {"node", "rank"},
+        fmt::format("Which ranks share one copy of the model, for {}.", StreamingFamilies())
+            .c_str());
     checkpoint_.Declare(option);
     option("log", log_path_, "FILE", "Append loss, speed, traffic and waiting as JSON lines.");
     option("dry-run", dry_run_, "Read the corpus, print the plan and what it needs, and stop.");
@@ -108,10 +111,9 @@ class TrainCommand : public Command {
   // Finds all that can be found wrong before the corpus is read.
   void Prepare(const OptionSet& parsed, const Job& job) {
     if (corpus_paths_.empty() == counts_path_.empty()) {
-      throw Error("give either --corpus or, for GloVe, WOVe and Swivel, --counts.");
+      throw Error("give either --corpus or, for {}, --counts.", CountingFamilies());
     }
-    const bool streams = recipe_.method().make_stream != nullptr;
-    if (streams && !counts_path_.empty()) {
+    if (!recipe_.method().trains_on_counts() && !counts_path_.empty()) {
       throw Error("{} trains on text, so it needs --corpus, not --counts.", recipe_.method().name);
     }
     if (freeze_ && start_path_.empty()) throw Error("--freeze needs --init.");
@@ -124,7 +126,7 @@ class TrainCommand : public Command {
       counts_.emplace(counts_path_);
       FollowCounts(parsed);
     }
-    Recipe(recipe_).FillDefaults(0);  // Refuses options that contradict each other.
+    recipe_.Check();
     WarnOfUnusedOptions(parsed, job);
     if (!job.world().is_last()) return;
     test_sets_ = TestSets::Load(test_paths_);
@@ -144,8 +146,11 @@ class TrainCommand : public Command {
   void FollowStartingModel(const OptionSet& parsed) {
     text_.rules.FollowModel(parsed, start_->settings, start_path_);
     Settings asked = SettingsOf(recipe_.options);
-    for (const auto& [key, value] : recipe_.Follow({&*start_, freeze_})) {
+    OptionSet declared;
+    recipe_.options.Declare(declared);
+    for (const auto& [key, value] : recipe_.SettledBy({&*start_, freeze_})) {
       Follow(parsed, OptionName(key).c_str(), asked[key], value, start_path_);
+      declared.Set(key, ToString(value));
     }
   }
 
@@ -155,8 +160,9 @@ class TrainCommand : public Command {
     Follow(parsed, "block-size", options.counting.block_size, shape.counting.block_size,
            counts_path_);
     if (shape.window == 0 && (parsed.given("window") || parsed.given("weighting"))) {
-      throw Error("'{}' came from GloVe's records, so its window and weighting are fixed.",
-                  counts_path_);
+      throw Error(
+          "'{}' came from another program's records, so its window and weighting are fixed.",
+          counts_path_);
     }
     if (shape.window > 0) SetIfOpen(options.common.window, shape.window);
     if (!parsed.given("weighting")) options.counting.weighting = shape.counting.weighting;

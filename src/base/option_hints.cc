@@ -12,34 +12,23 @@
 namespace wordshard {
 namespace {
 
-// The flags of word2vec, fastText, GloVe, Swivel and gensim, in lower case and with dashes.
+// Other programs' flags, in lower case and with dashes.
 constexpr auto kPeerFlags = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"alpha", "--learning-rate (GloVe's exponent is --weight-exponent)"},
     {"binary", "the convert command, after training"},
-    {"bucket", "--buckets"},
-    {"cbow", "--method cbow or --method skipgram"},
     {"distance-weighting", "--weighting"},
     {"embedding-size", "--dim"},
     {"epoch", "--epochs"},
     {"eta", "--learning-rate"},
-    {"hs", "--loss hierarchical"},
     {"input", "--corpus"},
     {"input-file", "--counts"},
     {"iter", "--epochs"},
     {"lr", "--learning-rate"},
-    {"max-n", "--max-ngram"},
-    {"maxn", "--max-ngram"},
-    {"min-n", "--min-ngram"},
-    {"minn", "--min-ngram"},
-    {"neg", "--negative"},
     {"num-epochs", "--epochs"},
     {"overflow-file", "--scratch"},
     {"pretrainedvectors", "--init"},
     {"save-file", "--output"},
-    {"sg", "--method skipgram or --method cbow"},
     {"shard-size", "--block-size"},
     {"size", "--dim"},
-    {"t", "--sample"},
     {"train", "--corpus"},
     {"vector-size", "--dim"},
     {"window-size", "--window"},
@@ -76,20 +65,17 @@ std::optional<std::string> NearestName(std::string_view typed, std::span<const s
   return nearest;
 }
 
-std::string NameHint(std::string_view typed, std::span<const std::string> names) {
+std::string NameHint(std::string_view typed, std::span<const std::string> names,
+                     const std::map<std::string, std::string>& hints) {
   typed.remove_prefix(std::min(typed.find_first_not_of('-'), typed.size()));
   const std::string name = OptionName(AsciiLower(typed));
+  if (hints.contains(name)) return "; use " + hints.at(name);
   const bool trains = std::ranges::find(names, "corpus") != names.end();
   for (const auto& [theirs, ours] : kPeerFlags) {
     if (trains && theirs == name) return "; use " + std::string(ours);
   }
   if (const auto nearest = NearestName(name, names)) return "; use --" + *nearest;
   return "; --help lists them";
-}
-
-std::string ValueHint(std::string_view name, std::string_view value) {
-  if (name == "negative" && value == "0") return "; for no negatives, use --loss hierarchical";
-  return "";
 }
 
 }  // namespace wordshard

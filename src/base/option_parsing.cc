@@ -19,17 +19,26 @@ bool LooksLikeFlag(const std::string& argument) {
   return argument.size() > 1 && argument[0] == '-' && !ParseNumber<double>(argument);
 }
 
-void Set(Option& option, const std::string& text) {
+}  // namespace
+
+void OptionSet::Give(Option& option, const std::string& text) const {
   try {
     option.set(text);
   } catch (const Error& accepted) {
+    const auto hint = hints_.find(option.name + '=' + text);
     throw Error("--{} takes {}, not '{}'{}", option.name, accepted.what(), text,
-                ValueHint(option.name, text));
+                hint != hints_.end() ? "; use " + hint->second : "");
   }
   option.given = true;
 }
 
-}  // namespace
+void OptionSet::Set(const std::string& name, const std::string& value) {
+  try {
+    Give(Find("--" + OptionName(name)), value);
+  } catch (const Error& error) {
+    throw Error("{}.", error.what());
+  }
+}
 
 Option& OptionSet::Find(const std::string& typed) {
   std::vector<std::string> names;
@@ -38,7 +47,7 @@ Option& OptionSet::Find(const std::string& typed) {
     if ("--" + option.name == typed) return option;
     names.push_back(option.name);
   }
-  throw Error("there is no option {}{}", typed, NameHint(typed, names));
+  throw Error("there is no option {}{}", typed, NameHint(typed, names, hints_));
 }
 
 void OptionSet::ParseCommandLine(std::span<const std::string> arguments) {
@@ -64,10 +73,10 @@ void OptionSet::ParseCommandLine(std::span<const std::string> arguments) {
   for (const po::option& entry : parsed.options) {
     if (entry.position_key < 0) {
       Option& option = Find("--" + entry.string_key);
-      if (option.kind == Option::Kind::kSwitch) Set(option, "true");
+      if (option.kind == Option::Kind::kSwitch) Give(option, "true");
       for (const std::string& value : entry.value) {
         if (value.starts_with("--")) throw Error("--{} needs a value", option.name);
-        Set(option, value);
+        Give(option, value);
       }
       continue;
     }
@@ -75,7 +84,7 @@ void OptionSet::ParseCommandLine(std::span<const std::string> arguments) {
       return option.positional && (!option.given || option.kind == Option::Kind::kList);
     });
     if (open == options_.end()) throw Error("'{}' belongs to no option", entry.value.at(0));
-    Set(*open, entry.value.at(0));
+    Give(*open, entry.value.at(0));
   }
 }
 
@@ -89,7 +98,7 @@ void OptionSet::Apply(std::span<const ConfigEntry> entries) {
       if (!set_here.insert(&option).second && option.kind != Option::Kind::kList) {
         throw Error("{} is set twice", option.name);
       }
-      Set(option, entry.value);
+      Give(option, entry.value);
     } catch (const Error& error) {
       throw entry.Fault(error.what());
     }

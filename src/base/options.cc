@@ -130,7 +130,7 @@ void OptionSet::AddChoice(const char* name, const std::vector<std::string>& choi
     set(found - choices.begin());
   };
   Add({name, Option::Kind::kValue, "NAME", fmt::format("{} One of: {}.", help, Join(choices, ", ")),
-       chosen(), choose, chosen});
+       chosen(), choose, chosen, choices});
 }
 
 void OptionSet::AcceptConfigFile() {

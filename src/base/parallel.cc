@@ -7,6 +7,8 @@
 #include <exception>
 #include <mutex>
 
+#include "wordshard/base/progress.h"
+
 namespace wordshard {
 
 void ParallelFor(int threads, std::size_t count,
@@ -15,9 +17,12 @@ void ParallelFor(int threads, std::size_t count,
   std::mutex mutex;
   std::exception_ptr failure;
   std::size_t failed_index = count;
+  const Observer& observer = CurrentObserver();
 #pragma omp parallel num_threads(threads) if (count > 1)
   for (std::size_t index = next++; index < count; index = next++) {
     try {
+      const Observing observing(observer);
+      ThrowIfCancelled();
       body(index, omp_get_thread_num());
     } catch (...) {
       next = count;

@@ -85,7 +85,7 @@ void Monitor::Absorb() {
   epoch_loss_ += {sums_[kLoss], sums_[kTerms]};
 
   const Progress::State state = {static_cast<double>(step_) / static_cast<double>(total_steps()),
-                                 fmt::format("epoch {}/{}", epoch(), run_.epochs),
+                                 static_cast<int>(epoch()), run_.epochs,
                                  items_done_ / clock_.seconds(),
                                  epoch_loss_.loss / std::max(epoch_loss_.terms, 1.0)};
   const bool epoch_ended = step_ % steps_per_epoch_ == 0;
@@ -108,8 +108,8 @@ void Monitor::Absorb() {
 void Monitor::JudgeEpoch() const {
   const bool last = step_ == total_steps();
   if (last && std::ranges::count(losses_, 0) == std::ssize(losses_)) {
-    throw AgreedError(
-        "no two words were left side by side, so there was nothing to learn. Set --sample 0.");
+    throw AgreedError("no two words were left side by side, so there was nothing to learn. {}",
+                      run_.remedy_for_no_pairs);
   }
   // A starting model may fit the new text worse than zeros do.
   const double start =

@@ -32,9 +32,9 @@ void CheckFits(const Job& job, const Footprint& footprint) {
   job.world().Together([&] {
     if (needed > MemoryLimit()) {
       throw Error(
-          "this run needs {} of memory on a node, which allows {}. Lower --dim, --max-vocab, "
-          "--buckets or --memory, raise --min-count, or ask for more memory.{}",
-          FormatBytes(needed), FormatBytes(MemoryLimit()),
+          "this run needs {} of memory on a node, which allows {}. Lower {}, --max-vocab "
+          "or --memory, raise --min-count, or ask for more memory.{}",
+          FormatBytes(needed), FormatBytes(MemoryLimit()), footprint.size_options,
           job.scratch_in_memory() && footprint.scratch_bytes > 0
               ? " Scratch space is held in memory here; name a folder on a disk with --scratch."
               : "");

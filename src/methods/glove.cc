@@ -11,6 +11,8 @@
 namespace wordshard {
 namespace {
 
+constexpr int kTunedWindow = 12;
+
 GloveSide FitOf(BlockParameters matrices, std::size_t layer) {
   return {matrices[2 * layer], matrices[2 * layer + 1]};
 }
@@ -34,8 +36,8 @@ class GloveFits : public BlockMethod {
         seed_(options.common.seed),
         radius_(static_cast<float>(options.common.start_radius)),
         constants_{static_cast<float>(options.common.learning_rate),
-                   static_cast<float>(options.glove.x_max),
-                   static_cast<float>(options.glove.weight_exponent)},
+                   static_cast<float>(options.Of<GloveOptions>().x_max),
+                   static_cast<float>(options.Of<GloveOptions>().weight_exponent)},
         tiles_(grid, dims[0], seed_) {
     threads_per_block = tiles_.grid(dims.size()).width();
     for (std::size_t layer = 0; layer < dims.size(); ++layer) {
@@ -123,8 +125,9 @@ std::vector<std::size_t> DimsByDistance(const MethodOptions& options) {
   const int window = options.common.window;
   const int dim = options.common.dim;
   std::vector<std::size_t> dims(window, dim);
-  if (!options.wove.split_dim) return dims;
-  const int sides = options.wove.positions == WoveOptions::Positions::kSigned ? 2 : 1;
+  const auto& wove = options.Of<WoveOptions>();
+  if (!wove.split_dim) return dims;
+  const int sides = wove.positions == WoveOptions::Positions::kSigned ? 2 : 1;
   if (dim < sides * window || dim % sides != 0) {
     throw Error("--dim {} cannot be split among {} positions{}.", dim, sides * window,
                 sides == 2 ? ", in equal halves for left and right" : "");
@@ -139,8 +142,9 @@ class Wove : public GloveFits {
  public:
   Wove(const MethodOptions& options, const Vocabulary& vocabulary, Start start)
       : GloveFits(options, vocabulary, start,
-                  Layering::Separate(options.common.window, options.counting.weighting,
-                                     options.wove.positions == WoveOptions::Positions::kUnsigned),
+                  Layering::Separate(
+                      options.common.window, options.counting.weighting,
+                      options.Of<WoveOptions>().positions == WoveOptions::Positions::kUnsigned),
                   DimsByDistance(options)) {
     for (std::size_t layer = 0; layer < layering.layers(); ++layer) {
       for (const std::int64_t sign : {1, -1}) {
@@ -203,19 +207,19 @@ void FillFitDefaults(MethodOptions& options, int distances, std::uint64_t tokens
   // changes.
   const bool wide = distances > 5;
   double weights = 0;
-  for (int distance = 1; distance <= (wide ? kGloveWindow : distances); ++distance) {
+  for (int distance = 1; distance <= (wide ? kTunedWindow : distances); ++distance) {
     weights += options.counting.weighting == Weighting::kFlat ? 1 : 1.0 / distance;
   }
   SetIfOpen(common.epochs, tuned ? EpochsForSize(wide ? 7 : 15, tokens) : 15);
   SetIfOpen(common.learning_rate, tuned ? 0.15 : 0.05);
   SetIfOpen(common.start_radius, tuned ? 0.02 : 0.5 / common.dim);
-  SetIfOpen(options.glove.x_max, tuned ? std::round(10 * weights) : 10);
+  SetIfOpen(options.Of<GloveOptions>().x_max, tuned ? std::round(10 * weights) : 10);
 }
 
 }  // namespace
 
 void FillGloveDefaults(MethodOptions& options, std::uint64_t tokens) {
-  SetIfOpen(options.common.window, options.common.preset == Preset::kTuned ? kGloveWindow : 5);
+  SetIfOpen(options.common.window, options.common.preset == Preset::kTuned ? kTunedWindow : 5);
   FillFitDefaults(options, options.common.window, tokens);
 }
 
@@ -231,6 +235,25 @@ Settings SettledByWoveStart(const MethodOptions& /*options*/, Start start) {
     if (start.model->settings.contains(key)) settled[key] = start.model->settings.at(key);
   }
   return settled;
+}
+
+bool WoveHoldsNarrower(const MethodOptions& options) {
+  return !options.Of<WoveOptions>().split_dim;
+}
+
+void WriteNarrowerWove(const Hdf5File& wide, int window, Hdf5File& narrow) {
+  auto offsets = wide.ReadArray<std::int64_t>("positions/offsets");
+  auto first_columns = wide.ReadArray<std::uint64_t>("positions/first_columns");
+  std::erase_if(offsets, [&](std::int64_t offset) { return std::abs(offset) > window; });
+  first_columns.resize(offsets.size() + 1);
+
+  Model model{.vocabulary = Vocabulary::Read(wide), .settings = wide.ReadAttributes()};
+  model.vectors = Matrix(model.vocabulary.size(), first_columns.back());
+  wide.ReadRows("vectors", {}, model.vectors.view());
+  model.settings["window"] = std::int64_t{window};
+  model.Write(narrow);
+  narrow.WriteArray("positions/offsets", offsets);
+  narrow.WriteArray("positions/first_columns", first_columns);
 }
 
 std::unique_ptr<BlockMethod> MakeGlove(const MethodOptions& options, const Vocabulary& vocabulary,

@@ -17,7 +17,7 @@ float PaceOf(double uses_per_epoch, double uses_at_pace_1, const MethodOptions& 
   // A wider window gives each use more pairs.
   const double uses = uses_per_epoch * options.common.epochs * (options.common.window + 1) / 6;
   const float pace = std::pow(static_cast<float>(uses_at_pace_1 / std::max(uses, 1.0)),
-                              static_cast<float>(options.prediction.rate_exponent));
+                              static_cast<float>(options.Of<PredictionOptions>().rate_exponent));
   return std::min(pace, kFastestPace);
 }
 
@@ -36,7 +36,7 @@ std::vector<float> InputUses(const InputLists& lists, std::span<const float> kep
 std::vector<float> InputPaces(std::span<const float> uses, std::size_t words,
                               const MethodOptions& options) {
   const bool subwords = uses.size() > words;
-  const auto own_rate = static_cast<float>(subwords ? options.ngrams.own_row_rate : 1);
+  const auto own_rate = static_cast<float>(subwords ? options.Of<NgramOptions>().own_row_rate : 1);
   std::vector<float> paces(uses.size());
   for (std::size_t row = 0; row < uses.size(); ++row) {
     paces[row] = PaceOf(uses[row], subwords ? kNgramUses : kWordUses, options);
@@ -54,7 +54,7 @@ std::vector<OutputRule> OutputRules(std::span<const Labels> labels, const Method
   for (std::size_t row = 0; row < labels.size(); ++row) {
     const auto [positive, negative] = labels[row];
     rules[row].pace = PaceOf(positive + negative, kOutputUses, options);
-    if (options.prediction.output_bias == PredictionOptions::Bias::kNone) continue;
+    if (options.Of<PredictionOptions>().output_bias == PredictionOptions::Bias::kNone) continue;
     // Half a use more of each keeps it finite for a row that only one label reaches.
     rules[row].bias = static_cast<float>(std::log((positive + 0.5) / (negative + 0.5)));
   }

@@ -52,7 +52,7 @@ LossSum SwivelMethod::UntrainedLoss(BlockName name, std::span<const Cell> cells)
       loss += hinge(row, column) - std::exp(double{rows[row]} + columns[column]);
     }
   }
-  const SwivelOptions& options = options_.swivel;
+  const SwivelOptions& options = options_.Of<SwivelOptions>();
   for (const Cell cell : cells) {
     const double error = rows[cell.row] + columns[cell.column] - std::log(cell.value);
     const double confidence =
@@ -73,7 +73,8 @@ void SwivelMethod::Initialize(Side side, WordId word, BlockParameters matrices,
   if (old) StartSummed(*start_.model, "swivel", *old, side, matrices[kVectors].row(row));
   // The hinge alone would push a word that the text lacks away from all the others.
   const bool frozen = old && (start_.frozen || Occurrences(word) == 0);
-  StartSums(word, frozen ? kFrozenSum : static_cast<float>(options_.swivel.initial_sum),
+  StartSums(word,
+            frozen ? kFrozenSum : static_cast<float>(options_.Of<SwivelOptions>().initial_sum),
             matrices[kSums].row(row));
 }
 
@@ -112,18 +113,19 @@ void SwivelMethod::AddOccurrences(std::size_t block, std::vector<Cell>& cells) c
 void FillSwivelDefaults(MethodOptions& options, std::uint64_t /*tokens*/) {
   using enum SwivelOptions::Unseen;
   CommonOptions& common = options.common;
-  SetIfOpen(options.swivel.unseen, common.preset == Preset::kTuned ? kSampled : kAll);
-  const bool sampled = options.swivel.unseen == kSampled;
+  auto& swivel = options.Of<SwivelOptions>();
+  SetIfOpen(swivel.unseen, common.preset == Preset::kTuned ? kSampled : kAll);
+  const bool sampled = swivel.unseen == kSampled;
   SetIfOpen(common.window, 10);
   SetIfOpen(common.epochs, sampled ? 11 : 10);
   SetIfOpen(common.learning_rate, sampled ? 0.035 : 0.1);
   SetIfOpen(common.start_radius, std::sqrt((sampled ? 0.27 : 3.0) / common.dim));
-  SetIfOpen(options.swivel.initial_sum, sampled ? 10 : 1e-6);
+  SetIfOpen(swivel.initial_sum, sampled ? 10 : 1e-6);
 }
 
 std::unique_ptr<BlockMethod> MakeSwivel(const MethodOptions& options, const Vocabulary& vocabulary,
                                         Start start) {
-  const bool sampled = options.swivel.unseen == SwivelOptions::Unseen::kSampled;
+  const bool sampled = options.Of<SwivelOptions>().unseen == SwivelOptions::Unseen::kSampled;
   return (sampled ? MakeSampledSwivel : MakeExactSwivel)(options, vocabulary, start);
 }
 

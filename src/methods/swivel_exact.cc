@@ -30,7 +30,7 @@ class ExactSwivel : public SwivelMethod {
 
   void SetThreads(int threads) override {
     while (std::ssize(threads_) < threads)
-      threads_.emplace_back(options().swivel.precision, tiles_);
+      threads_.emplace_back(options().Of<SwivelOptions>().precision, tiles_);
   }
 
  private:
@@ -90,7 +90,7 @@ class ExactSwivel : public SwivelMethod {
     if (tile.column == 0) begin(rows, task.rows[kVectors].Slice(top, height));
     if (tile.row == 0) begin(columns, task.columns[kVectors].Slice(left, width));
 
-    const SwivelOptions& swivel = options().swivel;
+    const SwivelOptions& swivel = options().Of<SwivelOptions>();
     double loss = 0;
     const Factor errors = products.Errors(
         {.products = products.Of(rows.vectors, columns.vectors),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "wordshard/methods/block_method.h"
-#include "wordshard/methods/method_options.h"
+#include "wordshard/methods/swivel.h"
 
 namespace wordshard {
 
@@ -32,7 +32,7 @@ class SwivelMethod : public BlockMethod {
   [[nodiscard]] const MethodOptions& options() const { return options_; }
   [[nodiscard]] std::size_t dim() const { return options_.common.dim; }
   [[nodiscard]] std::size_t repeats() const {
-    return DivideRoundingUp(options_.swivel.fewest_steps, grid.blocks());
+    return DivideRoundingUp(options_.Of<SwivelOptions>().fewest_steps, grid.blocks());
   }
 
  private:

@@ -6,7 +6,7 @@
 
 #include "wordshard/kernels/products.h"
 #include "wordshard/kernels/swivel_steps.h"
-#include "wordshard/methods/method_options.h"
+#include "wordshard/methods/swivel.h"
 
 namespace wordshard {
 

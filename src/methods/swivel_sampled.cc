@@ -66,7 +66,8 @@ class SampledSwivel : public SwivelMethod {
   }
 
   void SetThreads(int threads) override {
-    while (std::ssize(threads_) < threads) threads_.emplace_back(options().swivel.precision, dim());
+    while (std::ssize(threads_) < threads)
+      threads_.emplace_back(options().Of<SwivelOptions>().precision, dim());
   }
 
  private:
@@ -109,7 +110,7 @@ class SampledSwivel : public SwivelMethod {
     const auto rate = static_cast<float>(options().common.learning_rate * (1 - done / steps));
     const double hinge = MeetsHinge(task.step) ? StepHinge(task, repeat, rate) : 0;
 
-    const SwivelOptions& swivel = options().swivel;
+    const SwivelOptions& swivel = options().Of<SwivelOptions>();
     const GloveConstants constants = {.rate = 1,
                                       .x_max = 1,
                                       .exponent = static_cast<float>(swivel.confidence_exponent),

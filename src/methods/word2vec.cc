@@ -62,10 +62,11 @@ class Word2Vec : public StreamMethod {
   Word2Vec(Word2VecVariant variant, const MethodOptions& options, const Corpus& corpus, Start start)
       : variant_(variant),
         options_(options),
-        rows_(corpus.vocabulary, RuleOf(variant, options.ngrams), options_, start),
-        planner_(corpus.occurrences, options.common.window, options.prediction) {
+        prediction_(options.Of<PredictionOptions>()),
+        rows_(corpus.vocabulary, RuleOf(variant, options.Of<NgramOptions>()), options_, start),
+        planner_(corpus.occurrences, options.common.window, prediction_) {
     const float inherited_pace =
-        options.prediction.rate_exponent > 0 ? kInheritedPace : std::numeric_limits<float>::max();
+        prediction_.rate_exponent > 0 ? kInheritedPace : std::numeric_limits<float>::max();
     PlanInputs(start.frozen ? 0 : inherited_pace);
     // Were these frozen too, the new words alone would take up all that differs in the new text.
     PlanOutputs(inherited_pace);
@@ -90,7 +91,7 @@ class Word2Vec : public StreamMethod {
         const double others = uses[input.row] / kept[held_words_] - 1;
         const double excess = input.pace * others * late_rate / kMostLateRate;
         if (excess <= 1) continue;
-        if (options_.prediction.rate_exponent == 0) return;  // One rate for all allows no damping.
+        if (prediction_.rate_exponent == 0) return;  // One rate for all allows no damping.
         input.pace /= static_cast<float>(excess);
       }
     }
@@ -111,7 +112,7 @@ class Word2Vec : public StreamMethod {
                              .output_rules = output_rules_,
                              .reach = static_cast<std::size_t>(options_.common.window),
                              .cbow = variant_.cbow,
-                             .weight_decay = static_cast<float>(options_.prediction.weight_decay),
+                             .weight_decay = static_cast<float>(prediction_.weight_decay),
                              .cold_outputs = planner_.cold_outputs(),
                              .held_words = held_words_,
                              .held_uses = static_cast<std::size_t>(held_uses_),
@@ -152,12 +153,13 @@ class Word2Vec : public StreamMethod {
     const std::span<const float> kept = planner_.kept_counts();
     untrained_loss_ =
         LossOfBiases(labels, output_rules_) / std::reduce(kept.begin(), kept.end(), 0.0);
-    const bool tree = options_.prediction.loss == PredictionOptions::Loss::kHierarchical;
+    const bool tree = prediction_.loss == PredictionOptions::Loss::kHierarchical;
     parameters_.push_back({"outputs", std::move(uses), {}, tree ? kTreeStiffness : 1});
   }
 
   Word2VecVariant variant_;
   MethodOptions options_;
+  PredictionOptions prediction_;
   Word2VecRows rows_;
   WindowPlanner planner_;
   std::vector<OutputRule> output_rules_;

@@ -14,7 +14,8 @@ using Bias = PredictionOptions::Bias;
 using Centre = PredictionOptions::Centre;
 
 void FillReference(Word2VecVariant variant, MethodOptions& options) {
-  PredictionOptions& prediction = options.prediction;
+  auto& prediction = options.Of<PredictionOptions>();
+  auto& ngrams = options.Of<NgramOptions>();
   SetIfOpen(options.common.epochs, 5);
   SetIfOpen(options.common.learning_rate, variant.cbow || variant.subwords ? 0.05 : 0.025);
   SetIfOpen(prediction.sample, 1e-4);
@@ -25,8 +26,8 @@ void FillReference(Word2VecVariant variant, MethodOptions& options) {
   SetIfOpen(options.common.start_radius, 1.0 / options.common.dim);
   SetIfOpen(prediction.context_share, 0);
   SetIfOpen(prediction.centre, Centre::kNo);
-  SetIfOpen(options.ngrams.own_row_rate, 1);
-  SetIfOpen(options.ngrams.own_row_share, 1);
+  SetIfOpen(ngrams.own_row_rate, 1);
+  SetIfOpen(ngrams.own_row_share, 1);
 }
 
 struct Tuning {
@@ -41,7 +42,8 @@ Tuning TuningOf(Word2VecVariant variant) {
 }
 
 void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t tokens) {
-  PredictionOptions& prediction = options.prediction;
+  auto& prediction = options.Of<PredictionOptions>();
+  auto& ngrams = options.Of<NgramOptions>();
   const Tuning tuning = TuningOf(variant);
   const bool tree = prediction.loss == PredictionOptions::Loss::kHierarchical;
   if (variant.cbow && variant.subwords && !tree && options.common.dim < 200) {
@@ -49,7 +51,7 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
     SetIfOpen(options.common.learning_rate, 0.06);
     SetIfOpen(prediction.weight_decay, 0);
     SetIfOpen(prediction.context_share, 0.2);
-    SetIfOpen(options.ngrams.own_row_rate, 2);
+    SetIfOpen(ngrams.own_row_rate, 2);
   }
   // Plain skip-gram takes the longest steps, and more epochs only fit a small corpus's noise.
   const bool needs_steps = variant.cbow || variant.subwords;
@@ -69,17 +71,18 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   SetIfOpen(prediction.weight_decay, std::round(decay * noise) / 1e6);
   SetIfOpen(prediction.context_share, tuning.context_share);
   SetIfOpen(prediction.centre, Centre::kYes);
-  SetIfOpen(options.ngrams.own_row_rate, 4);
-  SetIfOpen(options.ngrams.own_row_share, 0.5);
+  SetIfOpen(ngrams.own_row_rate, 4);
+  SetIfOpen(ngrams.own_row_share, 0.5);
 }
 
 }  // namespace
 
 void FillWord2VecDefaults(Word2VecVariant variant, MethodOptions& options, std::uint64_t tokens) {
+  auto& prediction = options.Of<PredictionOptions>();
   SetIfOpen(options.common.window, 5);
-  if (options.prediction.loss == PredictionOptions::Loss::kHierarchical) {
-    SetIfOpen(options.prediction.context_share, 0);
-    if (options.prediction.context_share > 0) {
+  if (prediction.loss == PredictionOptions::Loss::kHierarchical) {
+    SetIfOpen(prediction.context_share, 0);
+    if (prediction.context_share > 0) {
       throw Error(
           "--context-share needs --loss negative: a tree has no context vector for a word.");
     }
@@ -92,7 +95,7 @@ Settings SettledByWord2VecStart(const MethodOptions& options, Start start) {
   const Model& model = *start.model;
   // New words must join the old ones' space, and a word that the text lacks must not move.
   Settings settled = {{"centre", "no"}, {"own_row_share", 1.0}};
-  if (OutputsCarryOver(model, options.prediction)) {
+  if (OutputsCarryOver(model, options.Of<PredictionOptions>())) {
     settled["context_share"] = ParseNumber<double>(model.setting("context_share")).value_or(0);
     settled["output_bias"] = model.setting("output_bias") == "prior" ? "prior" : "none";
   } else if (!start.frozen) {

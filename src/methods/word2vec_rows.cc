@@ -29,7 +29,8 @@ bool Word2VecRows::StartHasOurNgrams() const {
 float Word2VecRows::RowCount(WordId word) const { return static_cast<float>(lists()[word].size()); }
 
 float Word2VecRows::OwnRowShare() const {
-  return buckets_.rule.buckets > 0 ? static_cast<float>(options_.ngrams.own_row_share) : 1;
+  return buckets_.rule.buckets > 0 ? static_cast<float>(options_.Of<NgramOptions>().own_row_share)
+                                   : 1;
 }
 
 std::vector<bool> Word2VecRows::InheritedInputs() const {
@@ -43,7 +44,8 @@ std::vector<bool> Word2VecRows::InheritedInputs() const {
 
 std::optional<WordId> Word2VecRows::InheritedOutput(WordId row) const {
   const auto old = start_.Find(vocabulary_.word(row));
-  return old && OutputsCarryOver(*start_.model, options_.prediction) ? old : std::nullopt;
+  return old && OutputsCarryOver(*start_.model, options_.Of<PredictionOptions>()) ? old
+                                                                                  : std::nullopt;
 }
 
 std::optional<WordId> Word2VecRows::Frozen(WordId word) const {
@@ -77,9 +79,9 @@ void Word2VecRows::StartInput(std::uint32_t row, std::span<float> values) const 
   }
   TakeFinalRow(row, *old, values);
   if (InheritedOutput(row)) {
-    AddScaledRow(-RowCount(row) * static_cast<float>(options_.prediction.context_share),
-                 start->context_vectors.row(*old).data(), values.data(),
-                 PaddedWidth(values.size()));
+    AddScaledRow(
+        -RowCount(row) * static_cast<float>(options_.Of<PredictionOptions>().context_share),
+        start->context_vectors.row(*old).data(), values.data(), PaddedWidth(values.size()));
   }
   for (float& value : values) value /= OwnRowShare();
 }
@@ -127,7 +129,7 @@ void Word2VecRows::WriteVectors(ConstMatrixView inputs, Hdf5File& file) const {
 
 void Word2VecRows::Save(MatrixView inputs, ConstMatrixView outputs, Hdf5File& file) const {
   const std::size_t words = vocabulary_.size();
-  const auto share = static_cast<float>(options_.prediction.context_share);
+  const auto share = static_cast<float>(options_.Of<PredictionOptions>().context_share);
   for (WordId word = 0; word < words; ++word) {
     if (const auto old = Frozen(word)) {
       TakeFinalRow(word, *old, inputs.row(word));
@@ -138,7 +140,7 @@ void Word2VecRows::Save(MatrixView inputs, ConstMatrixView outputs, Hdf5File& fi
     if (share > 0)
       AddScaledRow(share * RowCount(word), outputs.row(word).data(), own, inputs.stride());
   }
-  if (options_.prediction.centre == PredictionOptions::Centre::kYes) Centre(inputs);
+  if (options_.Of<PredictionOptions>().centre == PredictionOptions::Centre::kYes) Centre(inputs);
   file.WriteMatrix("context_vectors", outputs);
   WriteVectors(inputs, file);
   if (buckets_.rule.buckets == 0) return;

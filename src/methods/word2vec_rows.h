@@ -6,9 +6,9 @@
 #include <optional>
 #include <span>
 
-#include "wordshard/methods/method_options.h"
 #include "wordshard/methods/row_lists.h"
 #include "wordshard/methods/start.h"
+#include "wordshard/methods/word2vec_options.h"
 
 namespace wordshard {
 

@@ -20,26 +20,16 @@ int WindowOf(const StudyCell* cell) { return cell->recipe.options.common.window;
 // Cells with the same key come from one run.
 Settings RunKey(const Recipe& recipe) {
   Settings key = recipe.Used();
-  if (recipe.method().name == "wove" && !recipe.options.wove.split_dim) key.erase("window");
+  if (recipe.HoldsNarrowerWindows()) key.erase("window");
   return key;
 }
 
-void CutPositions(const std::string& wide_path, int window, const std::string& path) {
+void WriteNarrower(const std::string& wide_path, const StudyCell& part, const std::string& path) {
   const Hdf5File wide = Hdf5File::Open(wide_path);
-  auto offsets = wide.ReadArray<std::int64_t>("positions/offsets");
-  auto first_columns = wide.ReadArray<std::uint64_t>("positions/first_columns");
-  std::erase_if(offsets, [&](std::int64_t offset) { return std::abs(offset) > window; });
-  first_columns.resize(offsets.size() + 1);
-
-  Model model{.vocabulary = Vocabulary::Read(wide), .settings = wide.ReadAttributes()};
-  model.vectors = Matrix(model.vocabulary.size(), first_columns.back());
-  wide.ReadRows("vectors", {}, model.vectors.view());
-  model.settings["cost_note"] = fmt::format("shared with window {}", model.setting("window"));
-  model.settings["window"] = std::int64_t{window};
   Hdf5File file = Hdf5File::Create(path, "model");
-  model.Write(file);
-  file.WriteArray("positions/offsets", offsets);
-  file.WriteArray("positions/first_columns", first_columns);
+  part.recipe.method().write_narrower(wide, WindowOf(&part), file);
+  file.WriteAttributes(
+      {{"cost_note", fmt::format("shared with window {}", wide.WholeAttribute("window"))}});
   file.Commit();
 }
 
@@ -73,7 +63,7 @@ bool CellTrainer::Finished(const StudyCell& cell) const {
 void CellTrainer::Count(std::span<const StudyRun> runs) {
   std::map<int, int> widest;  // By block size.
   for (const StudyRun& run : runs) {
-    if (run.cell->recipe.method().make_block == nullptr || Finished(*run.cell)) continue;
+    if (!run.cell->recipe.method().trains_on_counts() || Finished(*run.cell)) continue;
     int& window = widest[run.cell->recipe.options.counting.block_size];
     window = std::max(window, WindowOf(run.cell));
   }
@@ -105,7 +95,7 @@ void CellTrainer::TrainModel(const StudyCell& cell) const {
   const UsageMeter meter;
   std::optional<CountsFile> counts;
   world.Together([&] {
-    if (cell.recipe.method().make_block == nullptr) return;
+    if (!cell.recipe.method().trains_on_counts()) return;
     const int block_size = cell.recipe.options.counting.block_size;
     if (counting_failures_.contains(block_size))
       throw Error("{}", counting_failures_.at(block_size));
@@ -140,7 +130,7 @@ bool CellTrainer::Train(const StudyRun& run) const {
     world.Together([&] {
       for (const StudyCell* part : run.parts) {
         if (!world.is_last() || fs::exists(folder_.ModelOf(*part))) continue;
-        CutPositions(folder_.ModelOf(*run.cell), WindowOf(part), folder_.ModelOf(*part));
+        WriteNarrower(folder_.ModelOf(*run.cell), *part, folder_.ModelOf(*part));
       }
     });
   } catch (const std::exception& error) {

@@ -40,6 +40,12 @@ auto WithBlockTask(const Training& training, const Use& use) {
                            data.corpus, data.counts});
 }
 
+Footprint StreamFootprint(const Training& training, const StreamTask& task) {
+  Footprint footprint = FootprintOf(training.job, task);
+  footprint.size_options = training.recipe.method().size_options;
+  return footprint;
+}
+
 std::string Listed(const Settings& settings) {
   std::string line = "settings:";
   for (const auto& [key, value] : settings)
@@ -83,8 +89,9 @@ std::uint64_t TrainingData::tokens() const {
 }
 
 Footprint Training::Plan(bool with_checkpoints) const {
-  if (recipe.method().make_stream) {
-    return WithStreamTask(*this, [&](const StreamTask& task) { return FootprintOf(job, task); });
+  if (!recipe.method().trains_on_counts()) {
+    return WithStreamTask(*this,
+                          [&](const StreamTask& task) { return StreamFootprint(*this, task); });
   }
   return WithBlockTask(*this, [&](const BlockTraining& task) {
     const bool keeps_counts = with_checkpoints && task.corpus != nullptr;
@@ -100,9 +107,14 @@ std::optional<Hdf5File> Training::Train(Checkpoints& checkpoints, const RunLog& 
   job.Say(fmt::format("training {} on {} rank(s) with {} thread(s) each, using {}",
                       recipe.method().name, job.world().size(), job.threads(), InstructionSet()));
   job.Say(Listed(recipe.Used()));
-  const Run run{job, checkpoints, log, recipe.options.common.epochs, data.start.model != nullptr};
+  const Run run{job,
+                checkpoints,
+                log,
+                recipe.options.common.epochs,
+                data.start.model != nullptr,
+                recipe.method().remedy_for_no_pairs};
   const auto train_stream = [&](const StreamTask& task) {
-    CheckFits(job, FootprintOf(job, task));
+    CheckFits(job, StreamFootprint(*this, task));
     settings["model_per"] = model_per == ModelPer::kNode ? "node" : "rank";
     return TrainStream(run, task, output);
   };

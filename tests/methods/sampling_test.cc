@@ -124,9 +124,9 @@ TEST(WindowPlanner, ExpectsTheLabelsThatItThenGives) {
 }
 
 TEST(OutputRules, SlowTheBusyRowsAndStartFromThePriorOdds) {
-  MethodOptions options{
-      .common = {.window = 5, .epochs = 2},
-      .prediction = {.output_bias = PredictionOptions::Bias::kPrior, .rate_exponent = 0.5}};
+  MethodOptions options{.common = {.window = 5, .epochs = 2}};
+  auto& prediction = options.Of<PredictionOptions>();
+  prediction = {.output_bias = PredictionOptions::Bias::kPrior, .rate_exponent = 0.5};
   const std::vector<Labels> labels = {{2000, 10'000}, {1500, 1500}, {0, 1}};
   std::vector<OutputRule> rules = OutputRules(labels, options);
   EXPECT_NEAR(rules[0].pace, 0.5, 1e-6);
@@ -136,7 +136,7 @@ TEST(OutputRules, SlowTheBusyRowsAndStartFromThePriorOdds) {
   EXPECT_NEAR(LossOfBiases(std::span(labels).first(1), rules),
               -2000 * std::log(1 / 6.0) - 10'000 * std::log(5 / 6.0), 0.01);
 
-  options.prediction = {.output_bias = PredictionOptions::Bias::kNone, .rate_exponent = 0};
+  prediction = {.output_bias = PredictionOptions::Bias::kNone, .rate_exponent = 0};
   rules = OutputRules(labels, options);
   for (const OutputRule rule : rules) EXPECT_EQ(rule.pace, 1);
   EXPECT_NEAR(LossOfBiases(labels, rules), 15'001 * std::log(2), 1e-6);

@@ -9,9 +9,10 @@ namespace wordshard {
 namespace {
 
 MethodOptions OptionsFor(int dim, SwivelOptions::Precision precision) {
-  return {
-      .common = {.dim = dim, .window = 10, .epochs = 1, .learning_rate = 1},
-      .swivel = {.unseen = SwivelOptions::Unseen::kAll, .fewest_steps = 1, .precision = precision}};
+  MethodOptions options{.common = {.dim = dim, .window = 10, .epochs = 1, .learning_rate = 1}};
+  options.Of<SwivelOptions>() = {
+      .unseen = SwivelOptions::Unseen::kAll, .fewest_steps = 1, .precision = precision};
+  return options;
 }
 
 LossSum RunInTurn(TileGrid tiles, const TrainTile& train) {
@@ -127,9 +128,9 @@ class SampledSwivelTest : public testing::Test {
     options.common.epochs = 100'000;  // So that the rate hardly falls.
     options.common.start_radius = 1;
     options.counting.block_size = kSide;
-    options.swivel.unseen = unseen;
+    options.Of<SwivelOptions>().unseen = unseen;
     const double scale = sampled ? 1 : 1.0 / 4096;  // Of the gradient in the sum.
-    options.swivel.initial_sum = kSum * scale * scale;
+    options.Of<SwivelOptions>().initial_sum = kSum * scale * scale;
     const auto method = MakeSwivel(options, words_, {});
     std::vector<Cell> arranged = cells_;
     method->Arrange({0, 1}, arranged);

@@ -48,5 +48,6 @@ std::unique_ptr<Command> MakeConvertCommand();
 std::unique_ptr<Command> MakePrepareCommand();
 std::unique_ptr<Command> MakeStudyCommand();
 std::unique_ptr<Command> MakeInfoCommand();
+std::unique_ptr<Command> MakeDefaultsCommand();
 
 }  // namespace wordshard

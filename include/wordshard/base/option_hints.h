@@ -1,6 +1,7 @@
 // Guesses what a user meant by an option: a slip of the hand, or another program's flag.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,8 +13,9 @@ namespace wordshard {
 [[nodiscard]] std::optional<std::string> NearestName(std::string_view typed,
                                                      std::span<const std::string> names);
 
-// Each returns a clause to end a message with ("; ours is --dim"), or nothing.
-[[nodiscard]] std::string NameHint(std::string_view typed, std::span<const std::string> names);
-[[nodiscard]] std::string ValueHint(std::string_view name, std::string_view value);
+// A clause to end a message with: "; use --dim". `hints` gives ours for other programs' flags,
+// beyond those that every way of training has.
+[[nodiscard]] std::string NameHint(std::string_view typed, std::span<const std::string> names,
+                                   const std::map<std::string, std::string>& hints);
 
 }  // namespace wordshard

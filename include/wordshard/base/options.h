@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -32,6 +33,7 @@ struct Option {
   std::string shown_default;                    // Empty where the help text explains it.
   std::function<void(const std::string&)> set;  // Throws Error, saying what it accepts.
   std::function<Setting()> get;
+  std::vector<std::string> choices;  // Empty unless it takes one of some names.
   std::string section;
   bool positional = false;
   bool required = false;
@@ -69,7 +71,13 @@ class OptionSet {
   void Required() { options_.back().required = true; }
   // Adds --config, whose file supplies what the command line does not.
   void AcceptConfigFile();
+  // What to use in place of another program's flag, or of a refused "name=value".
+  void Hint(const char* typed, const char* ours) { hints_[typed] = ours; }
 
+  // Gives one option, or one more item of a list, as the command line would. The name has no dashes
+  // in front, and may have _ for -.
+  void Set(const std::string& name, const std::string& value);
+  // Then reads any config file, and checks that no required option is missing.
   void Parse(std::span<const std::string> arguments);
   // Sets the options that have not been given yet.
   void Apply(std::span<const ConfigEntry> entries);
@@ -86,11 +94,13 @@ class OptionSet {
                  const std::function<std::size_t()>& get,
                  const std::function<void(std::size_t)>& set);
   Option& Find(const std::string& typed);
+  void Give(Option& option, const std::string& text) const;
   void ParseCommandLine(std::span<const std::string> arguments);
 
   std::vector<Option> options_;
   std::string section_ = "Options";
   std::string config_path_;
+  std::map<std::string, std::string> hints_;
 };
 
 // The current values of what `options.Declare` declares.

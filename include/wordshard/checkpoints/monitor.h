@@ -45,6 +45,7 @@ struct Run {
   const RunLog& log;
   int epochs = 0;
   bool starts_from_a_model = false;
+  std::string remedy_for_no_pairs;
 };
 
 // What a run's loss is judged against.

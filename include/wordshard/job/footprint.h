@@ -19,6 +19,7 @@ struct Footprint {
   std::uint64_t scratch_bytes = 0;
   std::uint64_t epoch_traffic_bytes = 0;  // Sent by all ranks together.
   int busy_threads = 0;                   // Of the rank, that training has work for. 0 if unknown.
+  std::string size_options = "--dim";     // Those that make the model smaller.
 };
 
 // Collective. Throws, saying what to change, if some node lacks the memory.

@@ -13,10 +13,12 @@
 
 namespace wordshard {
 
+using DeclareGroup = void (*)(MethodOptions&, OptionSet&);
+
 struct Method {
   std::string name;
-  // Declares the options that it uses beyond the common ones.
-  void (*declare)(MethodOptions&, OptionSet&);
+  std::string family;                // What help and messages call it and its variants.
+  std::vector<DeclareGroup> groups;  // The options that it uses beyond the common ones.
   // Sets the open options, for a corpus of so many tokens.
   void (*fill_defaults)(MethodOptions&, std::uint64_t tokens);
   // The options, besides --dim, that a starting model settles. It may give --dim too, or be null.
@@ -25,9 +27,24 @@ struct Method {
   std::unique_ptr<StreamMethod> (*make_stream)(const MethodOptions&, const Corpus&, Start);
   std::unique_ptr<BlockMethod> (*make_block)(const MethodOptions&, const Vocabulary&, Start);
   std::uint64_t fewest_tokens = 100'000;  // Of prose, for vectors that are of use.
+  // For messages: the options that make its model smaller, and the remedy for a run that met no
+  // pair.
+  std::string size_options = "--dim";
+  std::string remedy_for_no_pairs = "Give more text.";
+  // Both or neither: whether its model holds those of all narrower windows, and how to write one.
+  bool (*holds_narrower)(const MethodOptions&);
+  void (*write_narrower)(const Hdf5File& wide, int window, Hdf5File& narrow);
+
+  [[nodiscard]] bool trains_on_counts() const { return make_block != nullptr; }
 };
 
 [[nodiscard]] std::span<const Method> Methods();
+
+// The families that train on counts, and those that train on text, as "A, B and C".
+[[nodiscard]] std::string CountingFamilies();
+[[nodiscard]] std::string StreamingFamilies();
+// The widest window that a method counts at by default. Counts at it serve them all.
+[[nodiscard]] int DefaultCountingWindow();
 
 // A method with its options.
 struct Recipe {
@@ -37,8 +54,12 @@ struct Recipe {
   void DeclareMethod(OptionSet& option);
   // Gives the options that were left open their preset's values, for a corpus of so many tokens.
   void FillDefaults(std::uint64_t tokens) { method().fill_defaults(options, tokens); }
-  // Gives the options that a starting model settles its values, and returns those.
-  Settings Follow(Start start);
+  // Throws if options contradict each other.
+  void Check() const;
+  // The values that a starting model requires of some options.
+  [[nodiscard]] Settings SettledBy(Start start) const;
+  // Whether the model for any narrower window is a part of this one's. See Method::write_narrower.
+  [[nodiscard]] bool HoldsNarrowerWindows() const;
 
   [[nodiscard]] const Method& method() const { return Methods()[method_index]; }
   // The method's name, and only the options that it uses.

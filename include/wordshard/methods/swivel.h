@@ -9,6 +9,34 @@
 
 namespace wordshard {
 
+struct SwivelOptions {
+  enum class Precision { kAuto, kFloat32 };
+  enum class Unseen { kSampled, kAll };
+
+  Unseen unseen = static_cast<Unseen>(kOpen);
+  double initial_sum = kOpen;
+  double confidence_base = 0.1;
+  double confidence_scale = 0.25;
+  double confidence_exponent = 0.5;
+  int fewest_steps = 8;
+  Precision precision = Precision::kAuto;
+
+  void Declare(OptionSet& option) {
+    option.Choice("unseen", unseen, {"sampled", "all"},
+                  "Take a sample of the pairs that were never seen, or all, which costs words^2.");
+    option("initial-sum", initial_sum, {1e-20, 1e6}, "Where each AdaGrad sum starts.");
+    option("confidence-base", confidence_base, {0, 1e6},
+           "A cell's confidence is base + scale * count ^ exponent.");
+    option("confidence-scale", confidence_scale, {0, 1e6}, "See --confidence-base.");
+    option("confidence-exponent", confidence_exponent, {0, 2}, "See --confidence-base.");
+    option("fewest-steps", fewest_steps, {1, 1000},
+           "Repeat blocks until a word takes this many steps in an epoch. Small vocabularies need "
+           "it.");
+    option.Choice("precision", precision, {"auto", "float32"},
+                  "With auto, products take bfloat16 inputs on a CPU that is faster so.");
+  }
+};
+
 void FillSwivelDefaults(MethodOptions& options, std::uint64_t tokens);
 
 // The vocabulary must outlive the method.

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "wordshard/kernels/window_steps.h"
-#include "wordshard/methods/method_options.h"
 #include "wordshard/methods/negative_sampler.h"
 #include "wordshard/methods/row_lists.h"
+#include "wordshard/methods/word2vec_options.h"
 #include "wordshard/text/corpus.h"
 
 namespace wordshard {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <memory>
 
-#include "wordshard/methods/method_options.h"
 #include "wordshard/methods/start.h"
 #include "wordshard/methods/stream_method.h"
+#include "wordshard/methods/word2vec_options.h"
 
 namespace wordshard {
 

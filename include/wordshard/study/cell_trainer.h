@@ -11,7 +11,7 @@
 
 namespace wordshard {
 
-// One run of training, and the narrower WOVe models that are the first columns of its result.
+// One run of training, and the models of narrower windows that are parts of its result.
 struct StudyRun {
   const StudyCell* cell = nullptr;
   std::vector<const StudyCell*> parts;
