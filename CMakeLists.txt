@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(wordshard VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WORDSHARD_TESTS "Build the tests" ON)
+option(WORDSHARD_PYTHON "Build the Python package, if Python's headers and pybind11 are here" ON)
 option(WORDSHARD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(WORDSHARD_FUZZ "Build the fuzzers too, which needs clang and WORDSHARD_SANITIZE" OFF)
 option(WORDSHARD_WERROR "Treat compiler warnings as errors" OFF)
@@ -51,6 +52,9 @@ endif()
 wordshard_report_missing()
 
 add_subdirectory(src)
+if(WORDSHARD_PYTHON AND NOT WORDSHARD_SANITIZE)
+  add_subdirectory(src/python)
+endif()
 add_subdirectory(tools/install)
 
 add_executable(machine-limits tools/benchmark/machine_limits.cc)

@@ -37,6 +37,8 @@ std::span<const CommandEntry> Commands() {
       {"neighbors", "List the nearest words to each word.", false, MakeNeighborsCommand},
       {"analogy", "Answer 'A is to B as C is to what?'.", false, MakeAnalogyCommand},
       {"vectors", "Print each word's vector.", false, MakeVectorsCommand},
+      {"similarity", "Print the cosine of each two words.", false, MakeSimilarityCommand},
+      {"embed", "Print a vector for each line of standard input.", false, MakeEmbedCommand},
       {"convert", "Write vectors or counts in another format.", false, MakeConvertCommand},
       {"prepare", "Write a clean corpus from text, JSON Lines or a Wikipedia dump.", false,
        MakePrepareCommand},

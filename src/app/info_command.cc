@@ -32,8 +32,8 @@ Description DescribeHdf5(const Hdf5File& file) {
   return description;
 }
 
-Description DescribePeerFile(const std::string& path) {
-  const Model model = LoadModel(path, ModelParts::kVectors);
+Description DescribePeerFile(const std::string& path, const LoadOptions& loading) {
+  const Model model = loading.Load(path, ModelParts::kVectors);
   Description description{model.settings};
   description.facts["words"] = static_cast<std::int64_t>(model.vocabulary.size());
   description.facts["columns"] = static_cast<std::int64_t>(model.dim());
@@ -47,13 +47,17 @@ class InfoCommand : public Command {
     option.Positional();
     option.Required();
     option("json", json_, "Print one JSON object.");
+    loading_.Declare(option);
   }
 
   [[nodiscard]] FileUses Files() const override { return FileUses().Reads("FILE", path_); }
 
   int Run(const OptionSet& /*parsed*/) override {
-    auto [facts, losses, evaluation] =
-        Hdf5File::IsHdf5(path_) ? DescribeHdf5(Hdf5File::Open(path_)) : DescribePeerFile(path_);
+    auto [facts, losses, evaluation] = Hdf5File::IsHdf5(path_) ? DescribeHdf5(Hdf5File::Open(path_))
+                                                               : DescribePeerFile(path_, loading_);
+    if (loading_.max_vocab > 0 && facts.contains("columns")) {
+      facts["words"] = std::min(facts["words"], Setting(loading_.max_vocab));
+    }
     if (json_) {
       JsonObject object(facts);
       object.AddJson("loss_by_epoch", JsonNumbers(losses));
@@ -74,6 +78,7 @@ class InfoCommand : public Command {
 
  private:
   std::string path_;
+  LoadOptions loading_;
   bool json_ = false;
 };
 

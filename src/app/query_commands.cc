@@ -1,24 +1,27 @@
-// wordshard neighbors, analogy and vectors.
+// wordshard vectors, similarity, neighbors and analogy.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
-#include <iostream>
 #include <optional>
 
+#include "app/input_lines.h"
 #include "app/shared_options.h"
 #include "wordshard/app/command.h"
 #include "wordshard/base/error.h"
 #include "wordshard/base/json.h"
 #include "wordshard/base/progress.h"
 #include "wordshard/eval/evaluation.h"
-#include "wordshard/model/formats.h"
+#include "wordshard/model/excerpts.h"
+#include "wordshard/model/queries.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
 namespace {
+
+using Words = std::vector<std::string>;
 
 // A query that cannot be answered is reported, and the others still are.
 class QueryCommand : public Command {
@@ -29,82 +32,128 @@ class QueryCommand : public Command {
            "Without any, they are read from standard input. Put -- before one that starts with -.");
     option.Positional();
     option("json", json_, "Print a JSON object on one line for each query.");
+    loading_.Declare(option);
+    DeclareThreads(option, loading_.threads);
   }
 
   [[nodiscard]] FileUses Files() const override { return FileUses().Reads("VECTORS", path_); }
 
   int Run(const OptionSet& /*parsed*/) override {
-    Load(LoadModel(path_));
-    if (!words_.empty()) return AnswerAll(words_) ? EXIT_SUCCESS : EXIT_FAILURE;
-    const bool interactive = isatty(STDIN_FILENO) == 1;
-    Tokenizer tokenizer({});
-    bool all_answered = true;
-    for (std::string line; (!interactive || std::cerr << "> ") && std::getline(std::cin, line);) {
-      std::vector<std::string> words = {line};
-      if (IsValidUtf8(line)) {
-        words.clear();
-        tokenizer.Split(line, [&](std::string_view word) { words.emplace_back(word); });
-      }
-      all_answered = AnswerAll(words) && all_answered;
+    Open(path_, loading_);
+    const bool interactive = words_.empty() && isatty(STDIN_FILENO) == 1;
+    if (words_.empty()) {
+      AnswerInput(interactive);
+    } else {
+      std::vector<Words> queries;
+      CutIntoQueries(words_, queries);
+      Answer(queries);
     }
-    return all_answered || interactive ? EXIT_SUCCESS : EXIT_FAILURE;
+    return all_answered_ || interactive ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 
  protected:
   [[nodiscard]] virtual std::size_t words_in_query() const { return 1; }
-  virtual void Load(Model model) = 0;
-  virtual void Answer(std::span<const std::string> query) = 0;
+  virtual void Open(const std::string& path, const LoadOptions& loading) = 0;
+  virtual void Answer(std::span<const Words> queries) = 0;
 
   [[nodiscard]] bool json() const { return json_; }
 
-  static Matrix VectorOf(const Model& model, const std::string& word) {
-    Matrix vector = model.VectorOf(word);
-    if (vector.rows() > 0) return vector;
-    const std::string folded = Spell(word, {.lowercase = true});
-    throw Error("'{}' has no vector: it is not in the vocabulary{}{}.", word,
-                model.subwords ? ", and none of its n-grams is" : "",
-                model.Find(folded) ? fmt::format(", though '{}' is", folded) : "");
+  void Report(std::string_view failure) {
+    Say(fmt::format("wordshard: {}", failure));
+    all_answered_ = false;
   }
 
  private:
-  bool AnswerAll(std::span<const std::string> words) {
-    const std::size_t size = words_in_query();
-    bool all_answered = true;
-    for (std::size_t i = 0; i < words.size(); i += size) {
-      try {
-        if (!std::ranges::all_of(words.subspan(i).first(std::min(size, words.size() - i)),
-                                 IsValidUtf8)) {
-          throw Error("a query is not valid UTF-8.");
+  void AnswerInput(bool interactive) {
+    Tokenizer tokenizer({});
+    InputLines input;
+    while (true) {
+      if (interactive) std::fputs("> ", stderr);
+      const std::vector<std::string> lines = input.Next();
+      if (lines.empty()) return;
+      std::vector<Words> queries;
+      for (const std::string& line : lines) {
+        Words words = {line};
+        if (IsValidUtf8(line)) {
+          words.clear();
+          tokenizer.Split(line, [&](std::string_view word) { words.emplace_back(word); });
         }
-        if (words.size() % size != 0) {
-          i = words.size();
-          throw Error("a query is {} words, and {} were given.", size, words.size());
-        }
-        Answer(words.subspan(i, size));
-      } catch (const Error& error) {
-        Say(fmt::format("wordshard: {}", error.what()));
-        all_answered = false;
+        CutIntoQueries(words, queries);
+      }
+      Answer(queries);
+    }
+  }
+
+  void CutIntoQueries(const Words& words, std::vector<Words>& queries) {
+    const auto size = static_cast<std::ptrdiff_t>(words_in_query());
+    const bool whole = std::ssize(words) % size == 0;
+    if (!whole && std::ranges::all_of(words, IsValidUtf8)) {
+      return Report(fmt::format("a query is {} words, and {} were given.", size, words.size()));
+    }
+    if (!whole) return Report(kNotText);
+    for (auto first = words.begin(); first != words.end(); first += size) {
+      if (std::all_of(first, first + size, IsValidUtf8)) {
+        queries.emplace_back(first, first + size);
+      } else {
+        Report(kNotText);
       }
     }
-    return all_answered;
   }
+
+  static constexpr std::string_view kNotText = "a query is not valid UTF-8.";
 
   std::string path_;
-  std::vector<std::string> words_;
+  Words words_;
+  LoadOptions loading_;
   bool json_ = false;
+  bool all_answered_ = true;
 };
 
-class VectorsCommand : public QueryCommand {
-  void Load(Model model) override { model_ = std::move(model); }
+// A command that needs no vectors but those of the words that it is given.
+class LookupCommand : public QueryCommand {
+  [[nodiscard]] virtual std::string AnswerOne(const Model& model, const Words& query) const = 0;
 
-  void Answer(std::span<const std::string> query) override {
-    const Matrix vector = VectorOf(model_, query[0]);
-    if (!json()) return Print(fmt::format("{} {}\n", query[0], fmt::join(vector.row(0), " ")));
-    const std::string numbers = JsonNumbers(vector.row(0));
-    Print(JsonObject().Add("word", query[0]).AddJson("vector", numbers).text() + '\n');
+  void Open(const std::string& path, const LoadOptions& loading) override {
+    excerpts_.emplace(path, loading);
   }
 
-  Model model_;
+  void Answer(std::span<const Words> queries) override {
+    Words words;
+    for (const Words& query : queries) words.insert(words.end(), query.begin(), query.end());
+    const Model& model = excerpts_->For(words);
+    for (const Words& query : queries) {
+      try {
+        Print(AnswerOne(model, query));
+      } catch (const NoVector& error) {
+        Report(error.what());
+      }
+    }
+  }
+
+  std::optional<Excerpts> excerpts_;
+};
+
+class VectorsCommand : public LookupCommand {
+  [[nodiscard]] std::string AnswerOne(const Model& model, const Words& query) const override {
+    const Matrix vector = RequiredVector(model, query[0]);
+    if (json()) {
+      const std::string numbers = JsonNumbers(vector.row(0));
+      return JsonObject().Add("word", query[0]).AddJson("vector", numbers).text() + '\n';
+    }
+    std::string line = query[0] + ' ';
+    AppendNumbers(vector.row(0), ' ', line);
+    return line;
+  }
+};
+
+class SimilarityCommand : public LookupCommand {
+  [[nodiscard]] std::size_t words_in_query() const override { return 2; }
+
+  [[nodiscard]] std::string AnswerOne(const Model& model, const Words& query) const override {
+    const std::string cosine = fmt::to_string(Similarity(model, query[0], query[1]));
+    if (!json()) return cosine + '\n';
+    return JsonObject({{"a", query[0]}, {"b", query[1]}}).AddJson("cosine", cosine).text() + '\n';
+  }
 };
 
 // A command whose answer is a list of words, best first.
@@ -116,43 +165,63 @@ class RankingCommand : public QueryCommand {
   }
 
  protected:
-  void Load(Model model) override { lexicon_.emplace(std::move(model), CaseRule::kExact); }
-
-  [[nodiscard]] const Lexicon& lexicon() const { return *lexicon_; }
-  [[nodiscard]] std::size_t top() const { return top_; }
-
-  [[nodiscard]] Matrix Direction(const std::string& word) const {
-    Matrix vector = VectorOf(lexicon().model(), word);
-    if (std::ranges::all_of(vector.row(0), [](float value) { return value == 0; })) {
-      throw Error("'{}' has a vector of zeros, which is near to nothing.", word);
-    }
-    lexicon().Lookup(word, vector.row(0));
-    return vector;
-  }
-
   void PrintRanking(const std::string& title, JsonObject object, const char* list_name,
-                    const char* score_name, std::span<const Neighbor> ranking) const {
+                    const char* score_name, const Ranking& ranking) const {
     std::string text = title + '\n';
     std::vector<std::string> entries;
     for (const auto [row, score] : ranking) {
-      const std::string word(lexicon().model().vocabulary.word(row));
-      text += fmt::format("  {:<24} {:.4f}\n", word, score);
-      entries.push_back(
-          JsonObject().Add("word", word).AddJson(score_name, fmt::to_string(score)).text());
+      const std::string word(model_.vocabulary.word(row));
+      if (json()) {
+        entries.push_back(
+            JsonObject().Add("word", word).AddJson(score_name, fmt::to_string(score)).text());
+      } else {
+        text += fmt::format("  {:<24} {:.4f}\n", word, score);
+      }
     }
     Print(json() ? object.AddJson(list_name, JsonList(entries)).text() + '\n' : text);
   }
 
  private:
+  [[nodiscard]] virtual Query Ask(const Model& model, const Words& words) const = 0;
+  virtual void PrintAnswer(const Words& words, const Ranking& ranking) const = 0;
+
+  void Open(const std::string& path, const LoadOptions& loading) override {
+    model_ = loading.Load(path);
+    search_.emplace(model_.vectors.view(), loading.ThreadCount());
+  }
+
+  void Answer(std::span<const Words> queries) override {
+    constexpr std::size_t kMostQueries = 1024;
+    constexpr std::size_t kMostAnswers = std::size_t{1} << 22;
+    const std::size_t at_once = std::min(kMostQueries, DivideRoundingUp(kMostAnswers, top_));
+    for (auto next = queries.begin(); next != queries.end();) {
+      std::vector<Query> asked;
+      std::vector<const Words*> words;
+      for (; next != queries.end() && asked.size() < at_once; ++next) {
+        try {
+          asked.push_back(Ask(model_, *next));
+          words.push_back(&*next);
+        } catch (const NoVector& error) {
+          Report(error.what());
+        }
+      }
+      const std::vector<Ranking> answers = Query::Answer(asked, *search_, top_);
+      for (std::size_t i = 0; i < answers.size(); ++i) PrintAnswer(*words[i], answers[i]);
+    }
+  }
+
   int top_ = 10;
-  std::optional<Lexicon> lexicon_;
+  Model model_;
+  std::optional<VectorSearch> search_;
 };
 
 class NeighborsCommand : public RankingCommand {
-  void Answer(std::span<const std::string> query) override {
-    const std::optional<WordId> itself = lexicon().Find(query[0]);
-    PrintRanking(query[0], JsonObject().Add("word", query[0]), "neighbors", "cosine",
-                 lexicon().Nearest(Direction(query[0]).view(), {&itself, 1}, top(), 1)[0]);
+  [[nodiscard]] Query Ask(const Model& model, const Words& words) const override {
+    return Query::Near(model, words[0]);
+  }
+
+  void PrintAnswer(const Words& words, const Ranking& ranking) const override {
+    PrintRanking(words[0], JsonObject().Add("word", words[0]), "neighbors", "cosine", ranking);
   }
 };
 
@@ -166,16 +235,14 @@ class AnalogyCommand : public RankingCommand {
  private:
   [[nodiscard]] std::size_t words_in_query() const override { return 3; }
 
-  void Answer(std::span<const std::string> query) override {
-    Matrix given(3, lexicon().model().dim());
-    std::vector<std::optional<WordId>> rows;
-    for (const std::string& word : query) {
-      std::ranges::copy(Direction(word).row(0), given.row(rows.size()).begin());
-      rows.push_back(lexicon().Find(word));
-    }
-    PrintRanking(fmt::format("{} is to {} as {} is to", query[0], query[1], query[2]),
-                 JsonObject({{"a", query[0]}, {"b", query[1]}, {"c", query[2]}}), "answers",
-                 "score", lexicon().Complete(given.view(), rows, rule_, top()));
+  [[nodiscard]] Query Ask(const Model& model, const Words& words) const override {
+    return Query::Analogy(model, words[0], words[1], words[2], rule_);
+  }
+
+  void PrintAnswer(const Words& words, const Ranking& ranking) const override {
+    PrintRanking(fmt::format("{} is to {} as {} is to", words[0], words[1], words[2]),
+                 JsonObject({{"a", words[0]}, {"b", words[1]}, {"c", words[2]}}), "answers",
+                 "score", ranking);
   }
 
   AnalogyRule rule_ = AnalogyRule::kAdd;
@@ -186,5 +253,6 @@ class AnalogyCommand : public RankingCommand {
 std::unique_ptr<Command> MakeNeighborsCommand() { return std::make_unique<NeighborsCommand>(); }
 std::unique_ptr<Command> MakeAnalogyCommand() { return std::make_unique<AnalogyCommand>(); }
 std::unique_ptr<Command> MakeVectorsCommand() { return std::make_unique<VectorsCommand>(); }
+std::unique_ptr<Command> MakeSimilarityCommand() { return std::make_unique<SimilarityCommand>(); }
 
 }  // namespace wordshard

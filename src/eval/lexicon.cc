@@ -2,41 +2,11 @@
 
 #include <algorithm>
 
-#include "wordshard/base/parallel.h"
-#include "wordshard/kernels/products.h"
 #include "wordshard/kernels/rows.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
 namespace {
-
-// Keeps the best of the candidates that it is offered. A tie goes to the earlier row.
-class BestRows {
- public:
-  explicit BestRows(std::size_t count) : count_(count) {}
-
-  [[nodiscard]] bool Wants(float score) const {
-    return heap_.size() < count_ || score > heap_.front().score;
-  }
-  void Add(Neighbor candidate) {
-    heap_.push_back(candidate);
-    std::ranges::push_heap(heap_, Better);
-    if (heap_.size() <= count_) return;
-    std::ranges::pop_heap(heap_, Better);
-    heap_.pop_back();
-  }
-  [[nodiscard]] std::vector<Neighbor> Sorted() && {
-    std::ranges::sort_heap(heap_, Better);
-    return std::move(heap_);
-  }
-
- private:
-  static bool Better(Neighbor a, Neighbor b) {
-    return a.score != b.score ? a.score > b.score : a.row < b.row;
-  }
-  std::size_t count_;
-  std::vector<Neighbor> heap_;
-};
 
 // Lower-casing keeps "Maße" from "Masse". A model whose own case was folded has lost that already.
 TextRules CaselessRules(TextRules rules) {
@@ -94,48 +64,9 @@ bool Lexicon::Lookup(std::string_view word, std::span<float> vector) const {
 std::vector<std::vector<Neighbor>> Lexicon::Nearest(ConstMatrixView queries,
                                                     std::span<const std::optional<WordId>> excluded,
                                                     std::size_t count, int threads) const {
-  constexpr std::size_t kQueriesAtOnce = 256;
-  constexpr std::size_t kRowsAtOnce = 1024;
-  std::vector<std::vector<Neighbor>> nearest(queries.rows());
-  ParallelBatches(threads, queries.rows(), kQueriesAtOnce, [&](Interval batch, int /*thread*/) {
-    std::vector best(batch.size(), BestRows(count));
-    Matrix buffer(batch.size(), kRowsAtOnce);
-    for (std::size_t first = 0; first < vectors().rows(); first += kRowsAtOnce) {
-      const auto candidates =
-          vectors().Slice(first, std::min(kRowsAtOnce, vectors().rows() - first));
-      const MatrixView cosines(buffer.view().data(), batch.size(), candidates.rows());
-      Multiply(queries.Slice(batch.begin, batch.size()), Form::kPlain, candidates,
-               Form::kTransposed, cosines);
-      for (std::size_t query = 0; query < batch.size(); ++query) {
-        auto row = static_cast<WordId>(first);
-        for (const float cosine : cosines.row(query)) {
-          if (best[query].Wants(cosine) && Canonical(row) != excluded[batch.begin + query]) {
-            best[query].Add({row, cosine});
-          }
-          ++row;
-        }
-      }
-    }
-    for (std::size_t query = 0; query < batch.size(); ++query) {
-      nearest[batch.begin + query] = std::move(best[query]).Sorted();
-    }
-  });
-  return nearest;
-}
-
-std::vector<Neighbor> Lexicon::Complete(ConstMatrixView given,
-                                        std::span<const std::optional<WordId>> excluded,
-                                        AnalogyRule rule, std::size_t count) const {
-  Matrix cosines(3, vectors().rows());
-  Multiply(given, Form::kPlain, vectors(), Form::kTransposed, cosines.view());
-  BestRows best(count);
-  for (WordId row = 0; row < vectors().rows(); ++row) {
-    const float score =
-        AnalogyScore(rule, cosines.row(0)[row], cosines.row(1)[row], cosines.row(2)[row]);
-    if (best.Wants(score) && std::ranges::count(excluded, Canonical(row)) == 0)
-      best.Add({row, score});
-  }
-  return std::move(best).Sorted();
+  return VectorSearch(vectors(), threads)
+      .Nearest(queries, count,
+               [&](std::size_t query, WordId row) { return Canonical(row) == excluded[query]; });
 }
 
 }  // namespace wordshard

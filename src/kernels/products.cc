@@ -13,8 +13,22 @@ namespace {
 
 dnnl_dim_t Dim(std::size_t size) { return static_cast<dnnl_dim_t>(size); }
 
-// Only oneDNN reads this setting: our own loops name their thread counts.
-void UseThisThreadOnly() { omp_set_num_threads(1); }
+// oneDNN takes its thread count from OpenMP, whose setting belongs to the program that calls us.
+class ThisThreadOnly {
+ public:
+  ThisThreadOnly() { omp_set_num_threads(1); }
+  ~ThisThreadOnly() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
+// Later instruction sets include the bits of earlier ones.
+bool CpuHas(unsigned needed) { return (dnnl_get_effective_cpu_isa() & needed) == needed; }
+
+void Check(dnnl_status_t status) {
+  if (status != dnnl_success) throw Error("oneDNN's product failed with status {}.", +status);
+}
 
 template <class Number>
 dnnl::memory::desc Describe(BasicMatrixView<Number> matrix, Form form) {
@@ -32,12 +46,25 @@ dnnl::memory::desc Describe(BasicMatrixView<Number> matrix, Form form) {
 void Multiply(ConstMatrixView a, Form a_form, ConstMatrixView b, Form b_form, MatrixView c,
               bool accumulate) {
   const auto letter = [](Form form) { return form == Form::kPlain ? 'N' : 'T'; };
-  UseThisThreadOnly();
-  const dnnl_status_t status =
-      dnnl_sgemm(letter(a_form), letter(b_form), Dim(c.rows()), Dim(c.columns()),
-                 Dim(a_form == Form::kPlain ? a.columns() : a.rows()), 1, a.data(), Dim(a.stride()),
-                 b.data(), Dim(b.stride()), accumulate ? 1 : 0, c.data(), Dim(c.stride()));
-  if (status != dnnl_success) throw Error("oneDNN's product failed with status {}.", +status);
+  const ThisThreadOnly alone;
+  Check(dnnl_sgemm(letter(a_form), letter(b_form), Dim(c.rows()), Dim(c.columns()),
+                   Dim(a_form == Form::kPlain ? a.columns() : a.rows()), 1, a.data(),
+                   Dim(a.stride()), b.data(), Dim(b.stride()), accumulate ? 1 : 0, c.data(),
+                   Dim(c.stride())));
+}
+
+// Without VNNI, pairs of products saturate at 16 bits.
+bool MultipliesBytesFast() {
+  return CpuHas(dnnl_cpu_isa_avx512_core_vnni) || CpuHas(dnnl_cpu_isa_avx2_vnni);
+}
+
+void MultiplyBytes(BasicMatrixView<const std::uint8_t> a, BasicMatrixView<const std::int8_t> b,
+                   BasicMatrixView<std::int32_t> c) {
+  const ThisThreadOnly alone;
+  const std::int32_t no_offset = 0;
+  Check(dnnl_gemm_u8s8s32('N', 'T', 'F', Dim(c.rows()), Dim(c.columns()), Dim(a.stride()), 1,
+                          a.data(), Dim(a.stride()), 0, b.data(), Dim(b.stride()), 0, 0, c.data(),
+                          Dim(c.stride()), &no_offset));
 }
 
 struct PackedMultiplier::Kernels {
@@ -46,17 +73,14 @@ struct PackedMultiplier::Kernels {
   std::map<std::array<std::size_t, 6>, dnnl::matmul> by_shape;
 };
 
-bool PackedMultiplier::Available() {
-  const unsigned needed = dnnl_cpu_isa_avx512_core_bf16;  // Later sets include its bits.
-  return (dnnl_get_effective_cpu_isa() & needed) == needed;
-}
+bool PackedMultiplier::Available() { return CpuHas(dnnl_cpu_isa_avx512_core_bf16); }
 
 PackedMultiplier::PackedMultiplier() : kernels_(std::make_unique<Kernels>()) {}
 PackedMultiplier::~PackedMultiplier() = default;
 
 void PackedMultiplier::operator()(PackedView a, Form a_form, PackedView b, Form b_form,
                                   MatrixView c, bool accumulate) {
-  UseThisThreadOnly();
+  const ThisThreadOnly alone;
   const dnnl::engine& engine = kernels_->engine;
   const dnnl::memory left(Describe(a, a_form), engine, const_cast<Bfloat16*>(a.data()));
   const dnnl::memory right(Describe(b, b_form), engine, const_cast<Bfloat16*>(b.data()));

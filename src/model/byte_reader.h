@@ -33,6 +33,8 @@ class ByteReader {
 
   // Refuses a header that asks for more bytes than a plain file has left.
   void CheckRoomFor(double needed, const std::string& claim) const;
+  // Whether that check can refuse.
+  [[nodiscard]] bool knows_size() const { return size_.has_value(); }
   // Refuses an archive that goes on to another file. Nothing can be read after this.
   void CheckOnlyMember();
   [[nodiscard]] std::uint64_t offset() const { return bytes().offset(); }

@@ -113,13 +113,13 @@ void WritePlain(OutputFile& file, const Plain& value) {
 
 }  // namespace
 
-Model ReadFastText(ByteReader& reader, ModelParts parts) {
+Model ReadFastText(ByteReader& reader, ModelParts parts, std::size_t max_words) {
   const auto preamble = reader.Read<Preamble>("the header");
   const auto header = reader.Read<DictionaryHeader>("the header");
   CheckHeader(reader, preamble, header);
   const FastTextArguments& arguments = preamble.arguments;
   Model model{.settings = arguments.AsSettings()};
-  WordSieve words;
+  WordSieve words(max_words);
   // Labels follow the words, and have no rows. Any text with "__label__" in it gives some.
   for (std::int32_t row = 0; row < header.entries; ++row) {
     const std::string word(reader.Until({"\0", 1}).value_or(""));

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "model/peer_formats.h"
+#include "wordshard/base/machine.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
@@ -20,7 +21,7 @@ void CheckWordsHaveNoSpace(const Vocabulary& vocabulary) {
   }
 }
 
-Model ReadPeerFile(const std::string& path, ModelParts parts) {
+Model ReadPeerFile(const std::string& path, ModelParts parts, const LoadOptions& options) {
   ByteReader reader(path);
   const std::string_view start = reader.Peek(sizeof(kFastTextMagic));
   if (start == "\x89HDF") {
@@ -36,8 +37,10 @@ Model ReadPeerFile(const std::string& path, ModelParts parts) {
                                "layout, from before 2017, or be UTF-16 text",
                       .remedy = "Use the .vec file that came with it, or save it as UTF-8."});
   }
-  Model model = fasttext ? ReadFastText(reader, parts) : ReadWordRows(reader);
-  reader.CheckOnlyMember();
+  Model model =
+      fasttext ? ReadFastText(reader, parts, options.max_vocab) : ReadWordRows(reader, options);
+  // Looking for another member would unpack all the words that were not wanted.
+  if (std::ssize(model.vocabulary) != options.max_vocab) reader.CheckOnlyMember();
   return model;
 }
 
@@ -54,6 +57,7 @@ std::span<float> MatrixBuilder::AddRow() {
 }
 
 Matrix MatrixBuilder::Finish() && {
+  if (!pieces_.empty() && pieces_[0].rows() == rows_) return std::move(pieces_[0]);
   Matrix whole(rows_, columns_);
   std::size_t done = 0;
   for (Matrix& piece : pieces_) {
@@ -74,12 +78,19 @@ void ReadBinaryRow(ByteReader& reader, std::span<float> row, std::string_view wh
   }
 }
 
-Model LoadModel(const std::string& path, ModelParts parts,
-                const std::function<void(std::string_view)>& tell) {
-  Model model =
-      Hdf5File::IsHdf5(path) ? Model::Read(Hdf5File::Open(path), parts) : ReadPeerFile(path, parts);
+int LoadOptions::ThreadCount() const { return threads > 0 ? threads : UsableCpuCount(); }
+
+Model LoadOptions::Load(const std::string& path, ModelParts parts,
+                        const std::function<void(std::string_view)>& tell) const {
+  Model model = Hdf5File::IsHdf5(path) ? Model::Read(Hdf5File::Open(path), parts, max_vocab)
+                                       : ReadPeerFile(path, parts, *this);
   for (const std::string& note : model.notes) tell(note);
   return model;
+}
+
+Model LoadModel(const std::string& path, ModelParts parts,
+                const std::function<void(std::string_view)>& tell) {
+  return LoadOptions().Load(path, parts, tell);
 }
 
 void SaveModel(const Model& model, ModelFormat format, const std::string& path) {

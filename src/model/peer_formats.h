@@ -19,7 +19,10 @@ inline constexpr std::int32_t kFastTextMagic = 793712314;
 // Grows with the rows that really arrive, so that a false header sets no memory aside.
 class MatrixBuilder {
  public:
-  explicit MatrixBuilder(std::size_t columns) : columns_(columns) {}
+  // If just `expected_rows` arrive, they are never copied.
+  explicit MatrixBuilder(std::size_t columns, std::size_t expected_rows = 0) : columns_(columns) {
+    if (expected_rows > 0) pieces_.emplace_back(expected_rows, columns);
+  }
   [[nodiscard]] std::span<float> AddRow();
   void DropLastRow() {
     --rows_;
@@ -38,11 +41,11 @@ class MatrixBuilder {
 void ReadBinaryRow(ByteReader& reader, std::span<float> row, std::string_view what);
 
 // word2vec's text and binary files, and GloVe's.
-[[nodiscard]] Model ReadWordRows(ByteReader& reader);
+[[nodiscard]] Model ReadWordRows(ByteReader& reader, const LoadOptions& options);
 void WriteWordRows(const Model& model, ModelFormat format, OutputFile& file);
 void WriteProjector(const Model& model, const std::string& prefix);
 
-[[nodiscard]] Model ReadFastText(ByteReader& reader, ModelParts parts);
+[[nodiscard]] Model ReadFastText(ByteReader& reader, ModelParts parts, std::size_t max_words);
 void WriteFastText(const Model& model, OutputFile& file);
 
 }  // namespace wordshard

@@ -71,19 +71,23 @@ void Subwords::Write(Hdf5File& file) const {
   file.WriteMatrix(kVectorsName, vectors.view());
 }
 
-Subwords Subwords::Read(const Hdf5File& file) {
-  Subwords subwords{{{static_cast<int>(file.WholeAttribute("min_ngram", "subwords")),
-                      static_cast<int>(file.WholeAttribute("max_ngram", "subwords")),
-                      file.WholeAttribute("buckets", "subwords")},
-                     file.ReadArray<std::uint32_t>("subwords/buckets")},
-                    file.ReadMatrix(kVectorsName)};
-  const auto& [rule, buckets] = subwords.index;
-  if (rule.buckets < 1 || buckets.size() != subwords.vectors.rows() ||
+BucketIndex BucketIndex::Read(const Hdf5File& file) {
+  BucketIndex index{{static_cast<int>(file.WholeAttribute("min_ngram", "subwords")),
+                     static_cast<int>(file.WholeAttribute("max_ngram", "subwords")),
+                     file.WholeAttribute("buckets", "subwords")},
+                    file.ReadArray<std::uint32_t>("subwords/buckets")};
+  const auto& [rule, buckets] = index;
+  const std::vector<std::uint64_t> shape = file.Shape(Subwords::kVectorsName);
+  if (rule.buckets < 1 || shape.empty() || buckets.size() != shape[0] ||
       std::ranges::adjacent_find(buckets, std::greater_equal()) != buckets.end() ||
       (!buckets.empty() && buckets.back() >= rule.buckets)) {
     throw InputError({.file = file.path(), .cause = "the parts of /subwords do not fit together"});
   }
-  return subwords;
+  return index;
+}
+
+Subwords Subwords::Read(const Hdf5File& file) {
+  return {BucketIndex::Read(file), file.ReadMatrix(kVectorsName)};
 }
 
 }  // namespace wordshard

@@ -1,11 +1,12 @@
-// Files with a word and its numbers in each row: word2vec's, GloVe's and the Projector's.
+// Reads files with a word and its numbers in each row: word2vec's and GloVe's.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "model/lines.h"
 #include "model/peer_formats.h"
+#include "wordshard/base/parallel.h"
 #include "wordshard/base/strings.h"
 #include "wordshard/text/tokenizer.h"
 
@@ -75,6 +76,12 @@ bool RowsAreBinary(ByteReader& reader, Header header) {
   return !IsText(ahead);
 }
 
+// A header is believed only as far as the file's size bears it out.
+std::size_t ExpectedRows(const ByteReader& reader, Header header, std::size_t max_words) {
+  if (!reader.knows_size()) return 0;
+  return max_words > 0 ? std::min<std::size_t>(max_words, header.words) : header.words;
+}
+
 Model ModelOf(WordSieve& words, MatrixBuilder rows, const ByteReader& reader) {
   Model model{.vectors = std::move(rows).Finish()};
   words.Finish(model, reader.name());
@@ -109,11 +116,11 @@ std::optional<std::string> ReadBinaryWord(ByteReader& reader, std::size_t row_by
   return word;
 }
 
-Model ReadBinaryRows(ByteReader& reader, Header header) {
-  WordSieve words;
-  MatrixBuilder rows(header.dim);
+Model ReadBinaryRows(ByteReader& reader, Header header, std::size_t max_words) {
+  WordSieve words(max_words);
+  MatrixBuilder rows(header.dim, ExpectedRows(reader, header, max_words));
   bool rows_end_in_lf = false;  // word2vec's do; gensim's do not.
-  for (std::uint64_t row = 0; row < header.words; ++row) {
+  for (std::uint64_t row = 0; row < header.words && !words.full(); ++row) {
     const bool after_lf = reader.Peek(1) == "\n";
     if (after_lf) reader.Skip(1);
     rows_end_in_lf = after_lf && (row == 1 || rows_end_in_lf);
@@ -125,17 +132,63 @@ Model ReadBinaryRows(ByteReader& reader, Header header) {
     ReadBinaryRow(reader, rows.AddRow(), fmt::format("the vector of word number {}", row + 1));
     if (!words.Add(*word, 0)) rows.DropLastRow();
   }
-  if (!Trim(reader.Peek(16)).empty()) {
+  if (words.rows() == header.words && !Trim(reader.Peek(16)).empty()) {
     throw reader.Fault(0, fmt::format("more follows the header's {} words", header.words),
                        "Correct the header.");
   }
   return ModelOf(words, std::move(rows), reader);
 }
 
+// The word of a row that is one word and then just the finite numbers that fill `values`. Nearly
+// all rows are; any other gives an empty word, and is left to the rules of TextRows::Add.
+std::string_view ParsePlainRow(std::string_view line, std::span<float> values) {
+  const char* next = std::ranges::find_if(line, IsAsciiSpace);
+  const std::string_view word(line.begin(), next);
+  for (float& value : values) {
+    if (next == line.end() || !IsAsciiSpace(*next)) return {};
+    next = std::find_if_not(next + 1, line.end(), IsAsciiSpace);
+    const auto [rest, error] = std::from_chars(next, line.end(), value);
+    if (error != std::errc() || !std::isfinite(value)) return {};
+    next = rest;
+  }
+  return std::all_of(next, line.end(), IsAsciiSpace) ? word : std::string_view();
+}
+
 class TextRows {
  public:
-  TextRows(const ByteReader& reader, std::size_t dim, bool dim_from_header)
-      : reader_(reader), dim_(dim), dim_from_header_(dim_from_header), rows_(dim) {}
+  TextRows(const ByteReader& reader, std::size_t dim, std::optional<Header> header,
+           const LoadOptions& options)
+      : reader_(reader),
+        dim_(dim),
+        dim_from_header_(header.has_value()),
+        threads_(std::min(kMostThreads, options.ThreadCount())),
+        words_(options.max_vocab),
+        rows_(dim, header ? ExpectedRows(reader, *header, options.max_vocab) : 0),
+        parsed_(threads_ * DivideRoundingUp(kBytesForAThread, Matrix::Bytes(1, dim)), dim) {}
+
+  [[nodiscard]] bool full() const { return words_.full(); }
+
+  // The next stretch of whole lines, parsed side by side.
+  void AddSome(Lines& lines) {
+    constexpr std::size_t kLinesAtOnce = 16;
+    const std::vector<Line> some = lines.Some(threads_ * kBytesForAThread, parsed_.rows());
+    std::vector<std::string_view> words(some.size());
+    ParallelBatches(threads_, some.size(), kLinesAtOnce, [&](Interval batch, int /*thread*/) {
+      for (std::size_t i = batch.begin; i < batch.end; ++i) {
+        words[i] = ParsePlainRow(some[i].text, parsed_.row(i));
+      }
+    });
+    std::vector<std::string_view> fields;
+    for (std::size_t i = 0; i < some.size() && !full(); ++i) {
+      if (words[i].empty()) {
+        SplitFields(some[i].text, fields);
+        Add(fields, IsAsciiSpace(some[i].text.front()), some[i].number);
+        continue;
+      }
+      last_is_unknown_ = words[i] == "<unk>";
+      if (words_.Add(words[i], 0)) std::ranges::copy(parsed_.row(i), rows_.AddRow().begin());
+    }
+  }
 
   // A word may hold spaces or be blank, so the values are the last fields.
   void Add(std::span<const std::string_view> fields, bool indented, std::uint64_t line) {
@@ -169,7 +222,9 @@ class TextRows {
   void CheckAgainst(Header header, std::uint64_t line) const {
     const std::size_t count = words_.rows();
     // GloVe's header does not count the <unk> row that it adds.
-    const bool complete = count == header.words || (count == header.words + 1 && last_is_unknown_);
+    const bool complete = count == header.words ||
+                          (count == header.words + 1 && last_is_unknown_) ||
+                          (full() && count < header.words);
     if (first_doubt_ && (!complete || 2 * doubtful_rows_ > count)) throw InputError(*first_doubt_);
     if (complete) return;
     throw reader_.Fault(
@@ -186,46 +241,20 @@ class TextRows {
   }
 
  private:
+  static constexpr std::size_t kBytesForAThread = std::size_t{1} << 20;
+  static constexpr int kMostThreads = 16;  // More would wait for the one that reads.
+
   const ByteReader& reader_;
   std::size_t dim_;
   bool dim_from_header_;
+  int threads_;
   WordSieve words_;
   MatrixBuilder rows_;
+  Matrix parsed_;
   bool last_is_unknown_ = false;
   std::size_t doubtful_rows_ = 0;
   std::optional<InputError> first_doubt_;
   std::string first_doubtful_word_;
-};
-
-// Counts lines from 1, whether they end in LF, CRLF or CR, and passes over blank ones.
-class Lines {
- public:
-  explicit Lines(ByteReader& reader) : reader_(reader) {}
-
-  std::optional<std::string> Next() {
-    while (true) {
-      const std::uint64_t start = reader_.offset();
-      const auto text = reader_.Until(delimiter_);
-      if (!text) return std::nullopt;
-      ended_ = reader_.offset() > start + text->size();
-      ++number_;
-      if (!Trim(*text).empty()) return std::string(*text);
-    }
-  }
-  [[nodiscard]] std::uint64_t number() const { return number_; }
-  // Whether the latest line had a line end.
-  [[nodiscard]] bool ended() const { return ended_; }
-
- private:
-  static const char* DelimiterOf(std::string_view start) {
-    const bool only_returns = start.find('\n') == start.npos && start.find('\r') != start.npos;
-    return only_returns ? "\r" : "\n";
-  }
-
-  ByteReader& reader_;
-  const char* delimiter_ = DelimiterOf(reader_.Peek(1 << 16));
-  std::uint64_t number_ = 0;
-  bool ended_ = true;
 };
 
 // Programs end their last line. People may not, but they do not type many digits either.
@@ -254,14 +283,9 @@ void CheckHeader(const ByteReader& reader, Header header, std::uint64_t line) {
                       claim);
 }
 
-void AppendNumbers(std::string& line, std::span<const float> values, std::string_view separator) {
-  // fmt writes the shortest text that reads back as the same float.
-  fmt::format_to(std::back_inserter(line), "{}\n", fmt::join(values, separator));
-}
-
 }  // namespace
 
-Model ReadWordRows(ByteReader& reader) {
+Model ReadWordRows(ByteReader& reader, const LoadOptions& options) {
   if (reader.Peek(kByteOrderMark.size()) == kByteOrderMark) reader.Skip(kByteOrderMark.size());
   Lines lines(reader);
   std::optional<std::string> line = lines.Next();
@@ -271,7 +295,7 @@ Model ReadWordRows(ByteReader& reader) {
   SplitFields(*line, fields);
   if (header) {
     CheckHeader(reader, *header, lines.number());
-    if (RowsAreBinary(reader, *header)) return ReadBinaryRows(reader, *header);
+    if (RowsAreBinary(reader, *header)) return ReadBinaryRows(reader, *header, options.max_vocab);
     line = lines.Next();
   } else if (WidthOf(fields, IsAsciiSpace(line->front())) == 0) {
     throw reader.Fault(lines.number(), "this is neither a header nor a word with its numbers",
@@ -279,51 +303,19 @@ Model ReadWordRows(ByteReader& reader) {
                        "Text has spaces or tabs between its fields, and no title.");
   }
 
-  TextRows rows(reader, header ? header->dim : WidthOf(fields, IsAsciiSpace(line->front())),
-                header.has_value());
-  for (; line; line = lines.Next()) {
+  TextRows rows(reader, header ? header->dim : WidthOf(fields, IsAsciiSpace(line->front())), header,
+                options);
+  for (; line; line = rows.full() ? std::nullopt : lines.Next()) {
     SplitFields(*line, fields);
     rows.Add(fields, IsAsciiSpace(line->front()), lines.number());
     if (!lines.ended() && !IsAsciiSpace(line->back()) && EndsInACutNumber(fields)) {
       throw reader.Fault(lines.number(), "the file ends within a number, it seems",
                          "If it is whole, end its last line. If it was cut short, copy it again.");
     }
+    if (!rows.full()) rows.AddSome(lines);
   }
   if (header) rows.CheckAgainst(*header, lines.number());
   return std::move(rows).Finish();
-}
-
-void WriteWordRows(const Model& model, ModelFormat format, OutputFile& file) {
-  if (format != ModelFormat::kGlove) {
-    file.Write(fmt::format("{} {}\n", model.vocabulary.size(), model.dim()));
-  } else if (model.dim() == 1 && ParseNumber<std::uint64_t>(model.vocabulary.word(0))) {
-    throw Error("this model's first row would read as a header. Use --format word2vec-text.");
-  }
-  std::string line;
-  for (WordId id = 0; id < model.vocabulary.size(); ++id) {
-    const std::span<const float> vector = model.vectors.row(id);
-    line = std::string(model.vocabulary.word(id)) + ' ';
-    if (format == ModelFormat::kWord2vecBinary) {
-      line.append(reinterpret_cast<const char*>(vector.data()), vector.size_bytes()) += '\n';
-    } else {
-      AppendNumbers(line, vector, " ");
-    }
-    file.Write(line);
-  }
-}
-
-void WriteProjector(const Model& model, const std::string& prefix) {
-  if (model.dim() < 2) throw Error("the Embedding Projector needs at least 2 dimensions.");
-  OutputFile tensor(prefix + kProjectorEndings[0]);
-  OutputFile metadata(prefix + kProjectorEndings[1]);
-  for (WordId id = 0; id < model.vocabulary.size(); ++id) {
-    std::string line;
-    AppendNumbers(line, model.vectors.row(id), "\t");
-    tensor.Write(line);
-    metadata.Write(std::string(model.vocabulary.word(id)) + '\n');
-  }
-  tensor.Commit();
-  metadata.Commit();
 }
 
 }  // namespace wordshard

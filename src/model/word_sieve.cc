@@ -7,6 +7,10 @@
 namespace wordshard {
 
 bool WordSieve::Add(std::string_view word, std::uint64_t count) {
+  if (full()) {
+    kept_.push_back(false);
+    return false;
+  }
   auto& [not_text, blank, repeated] = skipped_;
   Skipped* skipped = !IsValidUtf8(word) || word.find('\0') != word.npos ? &not_text
                      : Trim(word).empty()                               ? &blank

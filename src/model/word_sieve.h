@@ -13,8 +13,13 @@ namespace wordshard {
 
 class WordSieve {
  public:
-  // Passes over a word that is not UTF-8, is blank, or has come before, and then returns false.
+  // `max_words` is 0 for no limit.
+  explicit WordSieve(std::size_t max_words) : max_words_(max_words) {}
+
+  // Passes over a word that is not UTF-8, is blank, has come before or is past the limit, and then
+  // returns false.
   bool Add(std::string_view word, std::uint64_t count);
+  [[nodiscard]] bool full() const { return max_words_ > 0 && vocabulary_.size() == max_words_; }
   [[nodiscard]] std::size_t rows() const { return kept_.size(); }
   [[nodiscard]] bool kept(std::size_t row) const { return kept_[row]; }
   // Gives the model its vocabulary, and a note for each kind of word that it lacks. Throws if no
@@ -27,6 +32,7 @@ class WordSieve {
     std::size_t count = 0;
     std::string first;
   };
+  std::size_t max_words_;
   Vocabulary vocabulary_;
   std::vector<bool> kept_;
   std::array<Skipped, 3> skipped_ = {{{"not UTF-8"}, {"blank"}, {"listed before"}}};

@@ -1,4 +1,3 @@
-// tools/wordshard.py follows these rules too, and a test compares the two.
 #include "wordshard/text/spelling.h"
 
 #include <unicode/casemap.h>

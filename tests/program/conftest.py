@@ -1,10 +1,13 @@
 import os
 import random
+import sys
 from pathlib import Path
 
 import pytest
 
-from harness import topic_text, topic_words, train
+from harness import BUILD, topic_text, topic_words, train
+
+sys.path.insert(0, str(BUILD / "python"))
 
 
 @pytest.fixture(scope="session")

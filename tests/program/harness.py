@@ -24,7 +24,7 @@ PROGRAM = BUILD / "wordshard"
 STREAM_METHODS = ["skipgram", "cbow", "fasttext-skipgram", "fasttext-cbow"]
 BLOCK_METHODS = ["glove", "wove", "swivel"]
 MPI_SETTINGS = re.findall(r"^(\w+)=(.*)", (ROOT / "tests/support/mpi.env").read_text(), re.M)
-ENVIRONMENT = os.environ | dict(MPI_SETTINGS)
+ENVIRONMENT = os.environ | dict(MPI_SETTINGS) | {"PYTHONPATH": str(BUILD / "python")}
 STUDY_GRID = """
 dim = 20
 block-size = 32

@@ -48,7 +48,7 @@ def test_any_hdf5_with_words_and_vectors_will_do(strings, user_block, output):
     assert (
         result.stdout == "oak 0 1\ncafé 4 5\nninebytes 8 9\n" and "listed before" in result.stderr
     )
-    with pytest.warns(UserWarning, match="skipped 2"):
+    with pytest.warns(UserWarning, match="skipped 1 of 5"):
         model = wordshard.Model(output)
     assert model.words == ["oak", "café", "ninebytes"] and list(model["café"]) == [4, 5]
 

@@ -2,18 +2,23 @@
 include(CMakePackageConfigHelpers)
 set(top ${PROJECT_SOURCE_DIR})
 set(data share/wordshard)
-set(WORDSHARD_PYTHON_FOLDER lib/python3/dist-packages CACHE STRING "Where the Python module goes")
 
 # The program looks for its Python files here, in a build folder as under a prefix.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${data})
 file(CREATE_LINK ${top}/tools ${PROJECT_BINARY_DIR}/${data}/python SYMBOLIC)
 
 set_target_properties(wordshard PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(SKBUILD)  # A wheel holds the program too, so that one install gives both.
+  install(TARGETS wordshard DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(DIRECTORY ${top}/tools/study_report DESTINATION ${SKBUILD_DATA_DIR}/${data}/python
+          PATTERN __pycache__ EXCLUDE)
+  return()
+endif()
+
 install(TARGETS wordshard DESTINATION bin)
 install(PROGRAMS ${top}/tools/fetch-data DESTINATION bin RENAME wordshard-fetch-data)
 install(DIRECTORY ${top}/configs ${top}/slurm DESTINATION ${data} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${top}/tools/study_report DESTINATION ${data}/python PATTERN __pycache__ EXCLUDE)
-install(FILES ${top}/tools/wordshard.py DESTINATION ${WORDSHARD_PYTHON_FOLDER})
 install(FILES ${top}/README.md ${top}/CHANGELOG.md DESTINATION share/doc/wordshard)
 install(DIRECTORY ${top}/docs DESTINATION share/doc/wordshard)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME wordshard)

@@ -11,6 +11,7 @@ build:
   script:
     - cmake -S . -B build-package -G Ninja -DWORDSHARD_TESTS=OFF $CMAKE_ARGS
       -DCMAKE_INSTALL_PREFIX="$PREFIX" -DWORDSHARD_PYTHON_FOLDER="$SP_DIR"
+      -DPython_EXECUTABLE="$PYTHON"
     - cmake --build build-package --parallel "$CPU_COUNT"
     - cmake --install build-package
 
@@ -36,6 +37,7 @@ requirements:
     - nlohmann_json
     - onednn * omp*
     - openmpi
+    - pybind11
     - python
     - zlib
     - zstd

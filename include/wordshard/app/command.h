@@ -44,6 +44,8 @@ std::unique_ptr<Command> MakeEvalCommand();
 std::unique_ptr<Command> MakeNeighborsCommand();
 std::unique_ptr<Command> MakeAnalogyCommand();
 std::unique_ptr<Command> MakeVectorsCommand();
+std::unique_ptr<Command> MakeSimilarityCommand();
+std::unique_ptr<Command> MakeEmbedCommand();
 std::unique_ptr<Command> MakeConvertCommand();
 std::unique_ptr<Command> MakePrepareCommand();
 std::unique_ptr<Command> MakeStudyCommand();

@@ -1,4 +1,4 @@
-// A model as tests and queries see it: unit vectors, looked up by one rule for case.
+// A model as tests see it: unit vectors, looked up by one rule for case.
 #pragma once
 
 #include <optional>
@@ -9,15 +9,11 @@
 
 #include "wordshard/kernels/analogy_search.h"
 #include "wordshard/model/model.h"
+#include "wordshard/model/search.h"
 
 namespace wordshard {
 
 enum class CaseRule { kFold, kExact };
-
-struct Neighbor {
-  WordId row = 0;
-  float score = 0;
-};
 
 class Lexicon {
  public:
@@ -37,14 +33,10 @@ class Lexicon {
   bool Lookup(std::string_view word, std::span<float> vector) const;
 
   // For each query, a unit vector, the `count` rows with the greatest cosines, best first. Forms of
-  // excluded[query] are left out.
+  // excluded[query] are left out. Each call first reads all rows, so give it many queries.
   [[nodiscard]] std::vector<std::vector<Neighbor>> Nearest(
       ConstMatrixView queries, std::span<const std::optional<WordId>> excluded, std::size_t count,
       int threads) const;
-  // The `count` best answers to "a is to b as c is to x", given those three unit vectors.
-  [[nodiscard]] std::vector<Neighbor> Complete(ConstMatrixView given,
-                                               std::span<const std::optional<WordId>> excluded,
-                                               AnalogyRule rule, std::size_t count) const;
 
  private:
   [[nodiscard]] std::optional<WordId> FindFolded(std::string_view word) const;

@@ -35,14 +35,22 @@ struct Model {
   // Those that spell a word.
   [[nodiscard]] TextRules rules() const;
 
+  // As the text rules would write the word in the corpus, with _ for a space.
+  [[nodiscard]] std::string Spelling(std::string_view word) const;
   // The word as it is typed, or else as the model's text rules would spell it, with _ for
   // a space.
   [[nodiscard]] std::optional<WordId> Find(std::string_view word) const;
   // One row: the word's own vector, or one made from its n-grams. No rows if it has neither.
   [[nodiscard]] Matrix VectorOf(std::string_view word) const;
+  // Sets `vector`, a row of a Matrix, from an unknown word's n-grams; false if none has a row.
+  bool Compose(std::string_view word, std::span<float> vector) const;
+
+  [[nodiscard]] Model Copy(ModelParts parts) const;
 
   void Write(Hdf5File& file) const;
-  [[nodiscard]] static Model Read(const Hdf5File& file, ModelParts parts);
+  // `max_words` is 0 for all.
+  [[nodiscard]] static Model Read(const Hdf5File& file, ModelParts parts,
+                                  std::size_t max_words = 0);
 };
 
 }  // namespace wordshard

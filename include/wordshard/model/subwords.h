@@ -33,6 +33,7 @@ struct BucketIndex {
   [[nodiscard]] std::optional<std::uint32_t> RowOf(std::uint32_t bucket) const;
   // All of the group /subwords but its matrix, Subwords::kVectorsName.
   void Write(Hdf5File& file) const;
+  [[nodiscard]] static BucketIndex Read(const Hdf5File& file);
 };
 
 struct Subwords {

@@ -1,0 +1,22 @@
+"""Trains, queries and compares word vectors.
+
+model = wordshard.Model("model.h5")
+model["river"]
+model.neighbors("river")
+"""
+
+import os
+
+from wordshard import _core
+from wordshard.errors import Error, NoVectorError
+from wordshard.model import Model
+
+__all__ = [
+    "Error",
+    "Model",
+    "NoVectorError",
+]
+__version__: str = _core.version
+
+# A forked child, as multiprocessing makes, would wait for ever for OpenMP threads that it lacks.
+os.register_at_fork(before=_core.release_threads)

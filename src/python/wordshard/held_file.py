@@ -1,0 +1,33 @@
+"""Keeps a file's contents within reach after its name is deleted or given to another."""
+
+import os
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from wordshard.errors import Error
+
+
+class HeldFile:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = Path(path).absolute()
+        self._descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._descriptor)
+        self._opened = os.fstat(self._descriptor)
+
+    @contextmanager
+    def named(self) -> Iterator[bytes]:
+        """A path with the contents that the file had when it was opened."""
+        now = os.fstat(self._descriptor)
+        if (now.st_size, now.st_mtime_ns) != (self._opened.st_size, self._opened.st_mtime_ns):
+            raise Error(f"'{self._path}' has changed since this model was opened. Open it again.")
+        if self._path.exists() and os.path.samestat(self._path.stat(), now):
+            yield bytes(self._path)
+            return
+        with tempfile.NamedTemporaryFile(suffix=".h5") as copy:
+            done = 0
+            while sent := os.sendfile(copy.fileno(), self._descriptor, done, 1 << 30):
+                done += sent
+            yield os.fsencode(copy.name)
