@@ -2,7 +2,7 @@ add_library(test_support STATIC support/files.cc support/matrices.cc)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC wordshard_base GTest::gtest GTest::gmock hwy::hwy)
 add_library(mpi_test_main STATIC support/mpi_main.cc)
-target_link_libraries(mpi_test_main PUBLIC test_support wordshard_comm)
+target_link_libraries(mpi_test_main PUBLIC test_support wordshard_mpi)
 
 file(STRINGS support/mpi.env mpi_environment REGEX "^[A-Z]")
 

@@ -30,7 +30,7 @@ class DefaultsCommand : public Command {
       declared.Set(change.substr(0, sign), change.substr(sign + 1));
     }
     recipe_.FillDefaults(tokens_);
-    Print(JsonObject(recipe_.Used()).text() + '\n');
+    Print(JsonText(ToJson(recipe_.Used())) + '\n');
     return EXIT_SUCCESS;
   }
 

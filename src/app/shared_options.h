@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "wordshard/app/file_uses.h"
 #include "wordshard/base/options.h"
 #include "wordshard/eval/test_sets.h"
+#include "wordshard/text/file_uses.h"
 #include "wordshard/text/text_rules.h"
 
 namespace wordshard {

@@ -24,6 +24,18 @@ std::string Quoted(std::string_view text) {
 
 }  // namespace
 
+Json ToJson(const Settings& settings) {
+  Json object = Json::object();
+  for (const auto& setting : settings) {
+    std::visit([&](const auto& value) { object[setting.first] = value; }, setting.second);
+  }
+  return object;
+}
+
+std::string JsonText(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string JsonValue(const Setting& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return Quoted(*text);
   const auto* real = std::get_if<double>(&value);

@@ -1,42 +1,19 @@
 #include "wordshard/comm/communicator.h"
 
-#include <mpi.h>
-
 #include <algorithm>
 #include <exception>
 #include <stdexcept>
 #include <thread>
-#include <type_traits>
 
+#include "comm/transport.h"
 #include "wordshard/base/units.h"
-#include "wordshard/comm/session.h"
 
 namespace wordshard {
 namespace {
 
-constexpr std::size_t kLargestPiece = std::size_t{1} << 30;  // Bytes. MPI's counts are ints.
-constexpr int kExchangeTag = 32767;                          // The highest that MPI guarantees.
+constexpr int kExchangeTag = 32767;  // The highest that MPI guarantees.
 
 Traffic traffic;
-
-template <class T, class Start>
-void ForEachPiece(std::span<T> values, const Start& start) {
-  constexpr std::size_t kStep = kLargestPiece / sizeof(T);
-  for (std::size_t first = 0; first < values.size(); first += kStep) {
-    start(values.data() + first, static_cast<int>(std::min(kStep, values.size() - first)));
-  }
-}
-
-template <class Number>
-MPI_Datatype TypeOf() {
-  if (std::is_same_v<Number, int>) return MPI_INT;
-  return std::is_same_v<Number, double> ? MPI_DOUBLE : MPI_UINT64_T;
-}
-
-MPI_Op OperationOf(Reduction reduction) {
-  if (reduction == Reduction::kSum) return MPI_SUM;
-  return reduction == Reduction::kMin ? MPI_MIN : MPI_MAX;
-}
 
 void RequirePeers(int ranks) {
   if (ranks == 1) throw std::logic_error("a lone rank has nobody to pass messages to");
@@ -44,46 +21,28 @@ void RequirePeers(int ranks) {
 
 }  // namespace
 
-struct Communicator::Handle {
-  explicit Handle(MPI_Comm owned) : comm(owned) {}
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  ~Handle() {
-    // Freeing is collective. A rank that is failing alone would wait for the others for ever.
-    if (comm != MPI_COMM_WORLD && std::uncaught_exceptions() == 0) MPI_Comm_free(&comm);
-  }
-
-  MPI_Comm comm;
-};
-
 Traffic TrafficSoFar() { return traffic; }
 
 void CountWaiting(double seconds) { traffic.seconds_waiting += seconds; }
 
-struct Pending::Requests {
-  MPI_Request* Next() { return &open.emplace_back(); }
-  std::vector<MPI_Request> open;
-};
-
-Pending::Pending() : requests_(std::make_unique<Requests>()) {}
+Pending::Pending() = default;
+Pending::Pending(std::unique_ptr<Requests> requests) : requests_(std::move(requests)) {}
 Pending::Pending(Pending&&) noexcept = default;
 Pending& Pending::operator=(Pending&&) noexcept = default;
 Pending::~Pending() = default;
 
 void Pending::Add(Pending more) {
-  std::ranges::copy(more.requests_->open, std::back_inserter(requests_->open));
+  if (!requests_) std::swap(requests_, more.requests_);
+  if (more.requests_) requests_->Add(*more.requests_);
 }
 
 bool Pending::Poll() {
-  std::vector<MPI_Request>& open = requests_->open;
-  if (open.empty()) return true;
-  int done = 0;
-  MPI_Testall(static_cast<int>(open.size()), open.data(), &done, MPI_STATUSES_IGNORE);
-  if (done != 0) open.clear();
-  return done != 0;
+  if (requests_ && requests_->Done()) requests_.reset();
+  return !requests_;
 }
 
 void Pending::Wait() {
+  if (!requests_) return;  // So jobs of one rank, side by side on threads, share no total.
   constexpr double kSpinSeconds = 0.02;
   constexpr int kPollsPerNap = 16;  // A large transfer advances by a little at each poll.
   const Stopwatch waited;
@@ -95,28 +54,15 @@ void Pending::Wait() {
   CountWaiting(waited.seconds());
 }
 
-Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
-  MPI_Comm_rank(handle_->comm, &rank_);
-  MPI_Comm_size(handle_->comm, &size_);
-}
-
-Communicator Communicator::World() {
-  if (!MpiSession::started()) return {};
-  return Communicator(std::make_shared<Handle>(MPI_COMM_WORLD));
-}
+Communicator::Communicator(std::shared_ptr<const Transport> transport)
+    : transport_(std::move(transport)), rank_(transport_->rank()), size_(transport_->size()) {}
 
 Communicator Communicator::Split(int group) const {
-  if (size_ == 1) return *this;
-  MPI_Comm part = MPI_COMM_NULL;
-  MPI_Comm_split(handle_->comm, group, rank_, &part);
-  return Communicator(std::make_shared<Handle>(part));
+  return size_ == 1 ? *this : Communicator(transport_->Split(group));
 }
 
 Communicator Communicator::SplitByNode() const {
-  if (size_ == 1) return *this;
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-  return Communicator(std::make_shared<Handle>(node));
+  return size_ == 1 ? *this : Communicator(transport_->SplitByNode());
 }
 
 void Communicator::Together(const std::function<void()>& local) const {
@@ -143,21 +89,12 @@ void Communicator::Together(const std::function<void()>& local) const {
 }
 
 void Communicator::Barrier() const {
-  if (size_ == 1) return;
-  Pending pending;
-  MPI_Ibarrier(handle_->comm, pending.requests_->Next());
-  pending.Wait();
+  if (size_ > 1) transport_->Barrier().Wait();
 }
 
 template <class Number>
 Pending Communicator::StartAllreduce(std::span<Number> values, Reduction reduction) const {
-  Pending pending;
-  if (size_ == 1) return pending;
-  ForEachPiece(values, [&](Number* piece, int count) {
-    MPI_Iallreduce(MPI_IN_PLACE, piece, count, TypeOf<Number>(), OperationOf(reduction),
-                   handle_->comm, pending.requests_->Next());
-  });
-  return pending;
+  return size_ == 1 ? Pending() : transport_->Allreduce(values, reduction);
 }
 
 template Pending Communicator::StartAllreduce(std::span<int>, Reduction) const;
@@ -165,12 +102,7 @@ template Pending Communicator::StartAllreduce(std::span<std::uint64_t>, Reductio
 template Pending Communicator::StartAllreduce(std::span<double>, Reduction) const;
 
 void Communicator::Broadcast(std::span<std::byte> bytes, int root) const {
-  if (size_ == 1) return;
-  Pending pending;
-  ForEachPiece(bytes, [&](std::byte* piece, int count) {
-    MPI_Ibcast(piece, count, MPI_BYTE, root, handle_->comm, pending.requests_->Next());
-  });
-  pending.Wait();
+  if (size_ > 1) transport_->Broadcast(bytes, root).Wait();
 }
 
 void Communicator::Broadcast(std::string& bytes, int root) const {
@@ -185,22 +117,16 @@ void Communicator::Allgather(std::span<const std::byte> mine, std::span<std::byt
     std::ranges::copy(mine, all.begin());
     return;
   }
-  const auto count = static_cast<int>(mine.size());
-  Pending pending;
-  MPI_Iallgather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, handle_->comm,
-                 pending.requests_->Next());
-  pending.Wait();
+  transport_->Allgather(mine, all).Wait();
 }
 
 std::vector<std::string> Communicator::Exchange(std::vector<std::string> outgoing) const {
   if (size_ == 1) return outgoing;
   std::vector<std::uint64_t> lengths(size_);
   std::ranges::transform(outgoing, lengths.begin(), &std::string::size);
-  Pending pending;
-  MPI_Ialltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, handle_->comm,
-                pending.requests_->Next());
-  pending.Wait();
+  transport_->Alltoall(lengths).Wait();
 
+  Pending pending;
   std::vector<std::string> incoming(size_);
   incoming[rank_] = std::move(outgoing[rank_]);
   for (int step = 1; step < size_; ++step) {
@@ -215,21 +141,13 @@ std::vector<std::string> Communicator::Exchange(std::vector<std::string> outgoin
 
 Pending Communicator::Send(std::span<const std::byte> bytes, int to, int tag) const {
   RequirePeers(size_);
-  Pending pending;
-  ForEachPiece(bytes, [&](const std::byte* piece, int count) {
-    MPI_Isend(piece, count, MPI_BYTE, to, tag, handle_->comm, pending.requests_->Next());
-  });
   if (to != rank_) traffic.bytes_sent += bytes.size();
-  return pending;
+  return transport_->Send(bytes, to, tag);
 }
 
 Pending Communicator::Receive(std::span<std::byte> bytes, int from, int tag) const {
   RequirePeers(size_);
-  Pending pending;
-  ForEachPiece(bytes, [&](std::byte* piece, int count) {
-    MPI_Irecv(piece, count, MPI_BYTE, from, tag, handle_->comm, pending.requests_->Next());
-  });
-  return pending;
+  return transport_->Receive(bytes, from, tag);
 }
 
 }  // namespace wordshard

@@ -30,11 +30,14 @@ Error Calls::Failure() const {
   return Failure(cause);
 }
 
-void Initialize() {
+Quiet::Quiet() {
   // After a failed close, HDF5's exit handler crashes.
-  H5dont_atexit();
+  [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  H5Eget_auto2(H5E_DEFAULT, &handler_, &argument_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
+
+Quiet::~Quiet() { H5Eset_auto2(H5E_DEFAULT, handler_, argument_); }
 
 Object Utf8StringType(const Calls& check) {
   Object type(check(H5Tcopy(H5T_C_S1)));

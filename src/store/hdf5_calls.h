@@ -13,6 +13,20 @@
 
 namespace wordshard::hdf5 {
 
+// While one lives, HDF5 prints no errors. Then this thread's own handler is back. Make one before
+// any other call, even a macro such as H5F_ACC_TRUNC.
+class Quiet {
+ public:
+  Quiet();
+  Quiet(const Quiet&) = delete;
+  Quiet& operator=(const Quiet&) = delete;
+  ~Quiet();
+
+ private:
+  H5E_auto2_t handler_ = nullptr;
+  void* argument_ = nullptr;
+};
+
 // Knows what is being done, so that a failure can say so.
 class Calls {
  public:
@@ -27,6 +41,7 @@ class Calls {
 
  private:
   [[nodiscard]] Error Failure() const;
+  Quiet quiet_;
   std::string what_;
 };
 
@@ -45,8 +60,6 @@ class Object {
   hid_t id_;
 };
 
-// Must come before any other call.
-void Initialize();
 [[nodiscard]] Object Utf8StringType(const Calls& check);
 // Of fixed or variable length. `read` fills a buffer with `count` values of `type`.
 [[nodiscard]] std::vector<std::string> ReadStrings(hid_t type, std::size_t count,

@@ -19,9 +19,7 @@ using hdf5::Object;
 // Each kind has its own, so that an older program refuses only what it cannot read.
 std::int64_t FormatVersionOf(const std::string& kind) { return kind == "counts" ? 2 : 1; }
 
-// Also initialises HDF5, so it must come before macros such as H5F_ACC_TRUNC, which call into it.
 Object AccessProperties(const Calls& check) {
-  hdf5::Initialize();
   Object access(check(H5Pcreate(H5P_FILE_ACCESS)));
   // Some cluster file systems refuse locks. We need none, as no file changes once it has its name.
   check(H5Pset_file_locking(access, false, true));
@@ -74,6 +72,7 @@ Hdf5File::Hdf5File(Hdf5File&& other) noexcept
       file_(std::exchange(other.file_, H5I_INVALID_HID)) {}
 
 Hdf5File::~Hdf5File() {
+  const hdf5::Quiet quiet;
   if (file_ >= 0) H5Fclose(file_);
 }
 
@@ -137,6 +136,7 @@ std::string Hdf5File::kind() const {
 
 bool Hdf5File::Has(const std::string& name) const {
   // A missing group on the way is an error to HDF5, and a plain "no" to us.
+  const hdf5::Quiet quiet;
   return H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0;
 }
 

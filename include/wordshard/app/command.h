@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "wordshard/app/file_uses.h"
 #include "wordshard/base/options.h"
+#include "wordshard/text/file_uses.h"
 
 namespace wordshard {
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,12 @@
 #include "wordshard/base/settings.h"
 
 namespace wordshard {
+
+using Json = nlohmann::ordered_json;
+
+[[nodiscard]] Json ToJson(const Settings& settings);
+// On one line. NaN becomes null, and bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string JsonText(const Json& json);
 
 // NaN, which JSON lacks, becomes null.
 [[nodiscard]] std::string JsonValue(const Setting& value);

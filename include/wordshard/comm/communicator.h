@@ -32,7 +32,10 @@ void CountWaiting(double seconds);
 // Transfers under way. Their buffers must stay put until Poll returns true or Wait returns.
 class Pending {
  public:
+  class Requests;
+
   Pending();
+  explicit Pending(std::unique_ptr<Requests> requests);
   Pending(Pending&&) noexcept;
   Pending& operator=(Pending&&) noexcept;
   ~Pending();
@@ -44,9 +47,7 @@ class Pending {
   void Wait();
 
  private:
-  friend class Communicator;
-  struct Requests;
-  std::unique_ptr<Requests> requests_;
+  std::unique_ptr<Requests> requests_;  // Null once all is done.
 };
 
 enum class Reduction { kSum, kMin, kMax };
@@ -55,6 +56,8 @@ enum class Reduction { kSum, kMin, kMax };
 // A group of one makes no MPI call.
 class Communicator {
  public:
+  class Transport;
+
   // This process alone.
   Communicator() = default;
   // Every rank of the MpiSession, or this process alone where that started no MPI.
@@ -107,11 +110,10 @@ class Communicator {
   [[nodiscard]] Pending Receive(std::span<std::byte> bytes, int from, int tag = 0) const;
 
  private:
-  struct Handle;
-  explicit Communicator(std::shared_ptr<const Handle> handle);
+  explicit Communicator(std::shared_ptr<const Transport> transport);
   void Allgather(std::span<const std::byte> mine, std::span<std::byte> all) const;
 
-  std::shared_ptr<const Handle> handle_;  // Unused in a group of one.
+  std::shared_ptr<const Transport> transport_;  // Unused in a group of one.
   int rank_ = 0;
   int size_ = 1;
 };

@@ -47,6 +47,7 @@ class Job {
   [[nodiscard]] std::uint64_t store_bytes() const { return memory_ / 2; }
   [[nodiscard]] std::uint64_t working_bytes() const { return memory_ - store_bytes(); }
   [[nodiscard]] SpillStore& store() { return store_; }
+  [[nodiscard]] const std::string& scratch_folder() const { return scratch_folder_; }
   // Then what the store spills counts against this node's memory.
   [[nodiscard]] bool scratch_in_memory() const;
 

@@ -1,4 +1,4 @@
-#include "wordshard/app/file_uses.h"
+#include "wordshard/text/file_uses.h"
 
 #include <algorithm>
 #include <filesystem>
