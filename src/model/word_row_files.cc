@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/decimal.h"
 #include "model/lines.h"
 #include "model/peer_formats.h"
 #include "wordshard/base/parallel.h"
@@ -146,6 +147,12 @@ std::string_view ParsePlainRow(std::string_view line, std::span<float> values) {
   const std::string_view word(line.begin(), next);
   for (float& value : values) {
     if (next == line.end() || !IsAsciiSpace(*next)) return {};
+    if (line.end() - next > kShortDecimalBytes) {
+      if (const char* end = ParseShortDecimal(next + 1, value)) {
+        next = end;
+        continue;
+      }
+    }
     next = std::find_if_not(next + 1, line.end(), IsAsciiSpace);
     const auto [rest, error] = std::from_chars(next, line.end(), value);
     if (error != std::errc() || !std::isfinite(value)) return {};
