@@ -42,7 +42,7 @@ void ExpectExact(const Matrix& rows, Matrix queries, std::size_t count, int thre
 }
 
 TEST(VectorSearch, FindsWhatSortingAllRowsFinds) {
-  Rng rng(1);
+  Rng rng({1});
   OnEveryTarget([&] {
     for (const std::size_t dim : {1, 2, 17, 300}) {
       ExpectExact(RandomMatrix(2100, dim, rng), RandomMatrix(dim % 3 + 1, dim, rng), 10, 3);
@@ -53,7 +53,7 @@ TEST(VectorSearch, FindsWhatSortingAllRowsFinds) {
 }
 
 TEST(VectorSearch, TellsApartRowsThatRoundToTheSameBytes) {
-  Rng rng(2);
+  Rng rng({2});
   Matrix rows = RandomMatrix(3000, 50, rng, 0.01F);
   for (std::size_t i = 0; i < rows.rows(); ++i) rows.row(i)[i % 2] = 2;
   ExpectExact(rows, Matrix::CopyOf(rows.view().Slice(0, 20)), 5, 2);
@@ -61,7 +61,7 @@ TEST(VectorSearch, TellsApartRowsThatRoundToTheSameBytes) {
 }
 
 TEST(VectorSearch, TakesCopiesZerosAndAnyLengths) {
-  Rng rng(3);
+  Rng rng({3});
   Matrix rows = RandomMatrix(2500, 8, rng);
   for (std::size_t i = 10; i < rows.rows(); ++i) {
     const float scale = i % 11 == 0 ? 0 : std::ldexp(1.0F, static_cast<int>(i % 60) - 30);

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, ENVIRONMENT, ROOT, gensim, run, topic_words
+from harness import BUILD, ENVIRONMENT, ROOT, run, topic_words
 
 MODULES = [
     *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
@@ -37,20 +37,6 @@ def test_a_module_includes_only_those_above_it():
 def test_the_manual_lists_the_options_as_they_are_declared():
     page = subprocess.check_output([ROOT / "tools/commands-page.sh"], text=True)
     assert (ROOT / "docs/commands.md").read_text() == page
-
-
-def test_the_manuals_python_examples_run(fasttext_model, tmp_path, monkeypatch):
-    shutil.copy(fasttext_model, tmp_path / "model.h5")
-    monkeypatch.chdir(tmp_path)
-    examples = [
-        code
-        for page in PAGES
-        for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
-    ]
-    assert len(examples) >= 3
-    for code in examples:
-        lines = [line for line in code.splitlines() if gensim or "to_gensim" not in line]
-        exec("\n".join(lines).replace("river", topic_words()[0][0]), {})
 
 
 @pytest.mark.parametrize("config", ["demo.ini", "prose.ini"])

@@ -71,7 +71,9 @@ def test_words_vectors_and_batches_find_the_same_neighbors(model):
     want = [(model.words[row], cosines[row]) for row in np.argsort(-cosines)[:6]]
     assert_same_ranking(model.neighbors(A, 5), want[1:])
     assert_same_ranking(model.neighbors(np.float64(model[A]) * 3, 6), want)
-    assert model.neighbors(model[A].tolist()) == model.neighbors(model.vectors)[model.words.index(A)]
+    assert (
+        model.neighbors(model[A].tolist()) == model.neighbors(model.vectors)[model.words.index(A)]
+    )
     with ThreadPoolExecutor(4) as pool:
         assert model.neighbors(model.words * 6) == list(pool.map(model.neighbors, model)) * 6
     assert model.neighbors([]) == [] == model.neighbors(A, 0)
