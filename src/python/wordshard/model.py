@@ -131,7 +131,9 @@ class Model:
         if vectors.ndim not in (1, 2):
             raise Error(f"give a vector or a matrix, not an array of shape {vectors.shape}.")
         answers = self._queries.near_vectors(np.atleast_2d(vectors), count)
-        return answers if vectors.ndim == 2 else answers[0]
+        if vectors.ndim == 1:
+            return answers[0]
+        return answers
 
     @overload
     def similarity(self, a: str, b: str) -> float: ...  # type: ignore[misc]
@@ -172,7 +174,9 @@ class Model:
         _check_count(count)
         options = arguments({"analogy_rule": rule})
         answers = self._queries.analogies(_side_by_side(a, b, c), options, count)
-        return answers[0] if _all_single(a, b, c) else answers
+        if _all_single(a, b, c):
+            return answers[0]
+        return answers
 
     def embed(
         self,
