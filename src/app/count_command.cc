@@ -1,10 +1,12 @@
 // wordshard count.
 #include <cstdlib>
+#include <limits>
 
 #include "app/shared_options.h"
 #include "wordshard/app/command.h"
 #include "wordshard/blocks/block_counting.h"
 #include "wordshard/loading/corpus_loader.h"
+#include "wordshard/loading/resampling.h"
 #include "wordshard/methods/method_table.h"
 
 namespace wordshard {
@@ -20,6 +22,8 @@ class CountCommand : public Command {
     option("window", shape_.window, {1, kWidestWindow},
            "Farthest context word. The counts serve every narrower window too.");
     shape_.counting.Declare(option);
+    option("resample", resample_, "Count a bootstrap sample of the lines, drawn from --seed.");
+    option("seed", seed_, {0, std::numeric_limits<std::int64_t>::max()}, "For --resample.");
     option.AcceptConfigFile();
     option.Section("Text");
     text_.Declare(option);
@@ -38,7 +42,8 @@ class CountCommand : public Command {
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
     Job job(Communicator::World(), resources_);
-    const Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
+    Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
+    if (resample_) corpus = Resampled(job, corpus, seed_);
     WriteCounts(job, corpus, shape_, OriginOf(corpus, text_), output_);
     job.Say(fmt::format("wrote '{}' after {}", output_, FormatDuration(clock.seconds())));
     return EXIT_SUCCESS;
@@ -48,6 +53,8 @@ class CountCommand : public Command {
   std::vector<std::string> corpus_paths_;
   std::string output_;
   CountsShape shape_{.window = DefaultCountingWindow()};
+  bool resample_ = false;
+  std::int64_t seed_ = 1;
   TextOptions text_;
   ResourceOptions resources_;
 };

@@ -3,12 +3,10 @@
 #include <array>
 #include <utility>
 
-#include "wordshard/base/parallel.h"
-
 namespace wordshard {
 namespace {
 
-constexpr std::size_t kBatchBytesPerThread = 1 << 17;
+constexpr std::size_t kBatchBytes = 1 << 17;
 
 std::string InText8Letters(std::string_view text) {
   static constexpr std::array kDigits = {" zero ", " one ", " two ",   " three ", " four ",
@@ -26,69 +24,66 @@ std::string InText8Letters(std::string_view text) {
 
 }  // namespace
 
-CorpusWriter::CorpusWriter(OutputFile& file, const TextRules& rules, CorpusForm form, int threads)
-    : file_(file), form_(form) {
-  for (int thread = 0; thread < threads; ++thread) tokenizers_.emplace_back(rules);
+CorpusWriter::CorpusWriter(OutputFile& file, const TextRules& rules, CorpusForm form,
+                           WorkerPool& pool)
+    : file_(file), form_(form), cleaning_(pool) {
+  for (int thread = 0; thread < pool.threads(); ++thread) tokenizers_.emplace_back(rules);
 }
 
 void CorpusWriter::Add(std::size_t bytes, std::function<std::string()> text) {
   batch_.push_back(std::move(text));
   batch_bytes_ += bytes + sizeof(text);
-  if (batch_bytes_ >= kBatchBytesPerThread * tokenizers_.size()) StartBatch();
+  if (batch_bytes_ >= kBatchBytes) StartBatch();
 }
 
 void CorpusWriter::StartBatch() {
-  if (writing_.valid()) writing_.get();
   batch_bytes_ = 0;
-  writing_ = std::async(std::launch::async,
-                        [this, batch = std::exchange(batch_, {})] { WriteBatch(batch); });
+  cleaning_.Add([this, batch = std::exchange(batch_, {})](int thread) {
+    return CleanBatch(batch, tokenizers_[thread]);
+  });
+  if (cleaning_.full()) Write(cleaning_.Next());
 }
 
 void CorpusWriter::Finish() {
   StartBatch();
-  writing_.get();
+  while (!cleaning_.empty()) Write(cleaning_.Next());
   if (tokens_ > 0) file_.Write("\n");
 }
 
-std::string CorpusWriter::Clean(std::string_view text, Tokenizer& tokenizer) {
-  std::string clean;
+CorpusWriter::Clean CorpusWriter::CleanBatch(const Batch& batch, Tokenizer& tokenizer) {
+  Clean clean;
   const std::function<void(std::string_view)> append = [&](std::string_view token) {
     if (token.size() > kMaxWordBytes) {
       ++overlong_tokens_;
-    } else {
-      clean.append(token) += ' ';
+      return;
     }
+    if (clean.tokens++ == 0) {
+      clean.starts_line = clean.ends_line;
+    } else {
+      clean.text += clean.ends_line ? '\n' : ' ';
+    }
+    clean.ends_line = false;
+    clean.text += token;
   };
-  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
-    for (end = begin; end < text.size() && text[end] != '\n' && text[end] != '\r';) ++end;
-    tokenizer.Split(text.substr(begin, end - begin), append);
-    if (end < text.size()) clean += '\n';
+  for (const std::function<std::string()>& source : batch) {
+    const std::string text = form_ == CorpusForm::kText8 ? InText8Letters(source()) : source();
+    for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+      for (end = begin; end < text.size() && text[end] != '\n' && text[end] != '\r';) ++end;
+      tokenizer.Split(std::string_view(text).substr(begin, end - begin), append);
+      if (end < text.size()) clean.ends_line = true;
+    }
   }
   return clean;
 }
 
-void CorpusWriter::WriteBatch(const Batch& batch) {
-  std::vector<std::string> cleaned(batch.size());
-  // One thread is the reader's.
-  const int threads = std::max(1, static_cast<int>(tokenizers_.size()) - 1);
-  ParallelFor(threads, batch.size(), [&](std::size_t i, int thread) {
-    const std::string text = batch[i]();
-    cleaned[i] =
-        Clean(form_ == CorpusForm::kText8 ? InText8Letters(text) : text, tokenizers_[thread]);
-  });
-  std::string joined;
-  for (const std::string& text : cleaned) {
-    for (const char c : text) {
-      if (c == ' ') ++tokens_;
-      if (c != ' ' && c != '\n') {
-        if (separator_ != '\0') joined += std::exchange(separator_, '\0');
-        joined += c;
-      } else if (tokens_ > 0) {
-        separator_ = c;
-      }
-    }
+void CorpusWriter::Write(const Clean& clean) {
+  if (clean.tokens > 0) {
+    if (tokens_ > 0) file_.Write(line_ended_ || clean.starts_line ? "\n" : " ");
+    file_.Write(clean.text);
+    tokens_ += clean.tokens;
+    line_ended_ = false;
   }
-  file_.Write(joined);
+  line_ended_ = line_ended_ || clean.ends_line;
 }
 
 }  // namespace wordshard

@@ -4,9 +4,9 @@
 
 #include "wordshard/base/error.h"
 #include "wordshard/base/progress.h"
+#include "wordshard/prepare/dump_splitter.h"
 #include "wordshard/prepare/json_lines.h"
 #include "wordshard/prepare/phrases.h"
-#include "wordshard/prepare/wiki_dump.h"
 #include "wordshard/text/decoder.h"
 #include "wordshard/text/input_files.h"
 #include "wordshard/text/paragraphs.h"
@@ -19,11 +19,12 @@ constexpr std::size_t kLongestStretch = 64 << 20;
 
 class SourceReader {
  public:
-  SourceReader(const PrepareOptions& options, OutputFile& file, int threads)
+  SourceReader(const PrepareOptions& options, OutputFile& file, WorkerPool& pool)
       : options_(options),
+        pool_(pool),
         decoder_(options.decoding, kCorpusDecodingRemedy),
         json_(options.field),
-        writer_(file, options.rules, options.form, threads) {}
+        writer_(file, options.rules, options.form, pool) {}
 
   void Read(ByteStream& source) {
     switch (options_.source) {
@@ -105,7 +106,7 @@ class SourceReader {
   }
 
   void ReadDump(ByteStream& source) {
-    WikiDumpReader dump(source.name(), [&](WikiDumpReader::Article article) {
+    DumpSplitter dump(source.name(), pool_, [&](WikiDumpReader::Article article) {
       ++articles_;
       const std::size_t bytes = article.title.size() + article.markup.size();
       writer_.Add(bytes, [this, article = std::move(article)] {
@@ -119,6 +120,7 @@ class SourceReader {
   }
 
   const PrepareOptions& options_;
+  WorkerPool& pool_;
   Decoder decoder_;
   JsonField json_;
   std::uint64_t articles_ = 0;
@@ -133,9 +135,10 @@ void PrepareCorpus(std::span<const std::string> paths, const PrepareOptions& opt
                    const std::string& output) {
   const std::vector<std::string> files = ListCorpus(paths);
   auto file = std::make_unique<OutputFile>(output, options.phrase_passes == 0);
-  SourceReader reader(options, *file, threads);
+  WorkerPool pool(threads);
+  SourceReader reader(options, *file, pool);
   for (const std::string& path : files) {
-    for (ByteSource source(path); source.NextMember();) reader.Read(source.member());
+    for (ByteSource source(path, &pool); source.NextMember();) reader.Read(source.member());
   }
   std::uint64_t tokens = reader.Finish();
   if (tokens == 0) throw Error("the corpus is empty: it holds no words.");

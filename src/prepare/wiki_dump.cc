@@ -37,10 +37,12 @@ void WikiDumpReader::Call(void* reader, Arguments... arguments) {
   }
 }
 
-WikiDumpReader::WikiDumpReader(std::string name, std::function<void(Article)> take)
+WikiDumpReader::WikiDumpReader(std::string name, std::function<void(Article)> take,
+                               std::shared_ptr<const WikiSite> site)
     : name_(std::move(name)),
       take_(std::move(take)),
-      parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
+      parser_(XML_ParserCreate("UTF-8"), XML_ParserFree),
+      site_(std::move(site)) {
   if (!parser_) throw std::bad_alloc();
   XML_SetUserData(parser_.get(), this);
   XML_SetElementHandler(parser_.get(), Call<&WikiDumpReader::Open>, Call<&WikiDumpReader::Close>);
@@ -48,16 +50,25 @@ WikiDumpReader::WikiDumpReader(std::string name, std::function<void(Article)> ta
   XML_SetStartDoctypeDeclHandler(parser_.get(), Call<&WikiDumpReader::Doctype>);
 }
 
-void WikiDumpReader::Fail(const std::string& cause) const {
+std::uint64_t WikiDumpReader::line() const {
 #if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
-  const std::uint64_t line = XML_GetCurrentLineNumber64(parser_.get());
+  return skipped_lines_ + XML_GetCurrentLineNumber64(parser_.get());
 #else
-  const std::uint64_t line = XML_GetCurrentLineNumber(parser_.get());
+  return skipped_lines_ + XML_GetCurrentLineNumber(parser_.get());
 #endif
+}
+
+void WikiDumpReader::Fail(const std::string& cause) const {
   throw InputError({.file = name_,
-                    .line = line,
+                    .line = line(),
                     .cause = cause,
                     .remedy = "--from wikipedia takes a whole dump of pages and articles."});
+}
+
+void WikiDumpReader::Feed(std::string_view xml) {
+  constexpr std::size_t kStep = 1 << 16;  // A tag's length is checked between steps.
+  for (std::size_t done = 0; done < xml.size(); done += kStep)
+    Parse(xml.substr(done, kStep), false);
 }
 
 void WikiDumpReader::Parse(std::string_view xml, bool last) {

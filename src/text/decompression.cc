@@ -8,22 +8,15 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
+#include "text/codec.h"
 #include "text/unpacking.h"
+#include "wordshard/base/machine.h"
 
 namespace wordshard {
 namespace {
 
-struct Step {
-  std::size_t taken = 0;
-  std::size_t given = 0;
-  bool ended = false;
-  const char* fault = nullptr;
-};
-
-// Decodes one member of a file, a step at each call.
-using Codec = std::function<Step(std::string_view input, std::span<char> output)>;
+constexpr std::uint64_t kXzBytesPerThread = 400 << 20;  // Enough for the blocks of xz -9.
 
 template <class Stream, class End>
 std::shared_ptr<Stream> NewStream(End end) {
@@ -62,21 +55,18 @@ Codec Gzip() {
   });
 }
 
-Codec Bzip2() {
-  auto opened = NewStream<bz_stream>(BZ2_bzDecompressEnd);
-  if (BZ2_bzDecompressInit(opened.get(), 0, 0) != BZ_OK) throw std::bad_alloc();
-  return StreamCodec<bz_stream>(opened, [](bz_stream& stream) {
-    const int status = BZ2_bzDecompress(&stream);
-    return Step{.ended = status == BZ_STREAM_END,
-                .fault = status < 0 ? "the bzip2 data is damaged" : nullptr};
-  });
-}
-
-Codec Xz() {
+Codec Xz(int threads) {
   auto opened = NewStream<lzma_stream>(lzma_end);
-  if (lzma_stream_decoder(opened.get(), UINT64_MAX, 0) != LZMA_OK) throw std::bad_alloc();
+  lzma_mt options{};
+  options.threads = threads;
+  // Past this it uses fewer threads. With 0 it uses only the caller's.
+  if (threads > 1)
+    options.memlimit_threading = std::min(threads * kXzBytesPerThread, MemoryLimit() / 8);
+  options.memlimit_stop = UINT64_MAX;
+  if (lzma_stream_decoder_mt(opened.get(), &options) != LZMA_OK) throw std::bad_alloc();
   return StreamCodec<lzma_stream>(opened, [](lzma_stream& stream) {
-    const lzma_ret status = lzma_code(&stream, LZMA_RUN);
+    // Only LZMA_FINISH is sure to wait for the threads.
+    const lzma_ret status = lzma_code(&stream, stream.avail_in > 0 ? LZMA_RUN : LZMA_FINISH);
     const bool sound = status == LZMA_OK || status == LZMA_STREAM_END || status == LZMA_BUF_ERROR;
     return Step{.ended = status == LZMA_STREAM_END,
                 .fault = sound                      ? nullptr
@@ -113,33 +103,29 @@ Codec Lz4() {
   };
 }
 
-struct Format {
-  std::string_view signature;
-  Codec (*open)();
-};
-
+enum Format { kGzip, kBzip2, kXz, kZstd, kLz4 };
+constexpr std::array<std::string_view, 5> kSignatures = {"\x1F\x8B", "BZh", "\xFD\x37zXZ",
+                                                         "\x28\xB5\x2F\xFD", "\x04\x22\x4D\x18"};
 constexpr std::size_t kLongestSignature = 5;
-constexpr std::array<Format, 5> kFormats = {{{"\x1F\x8B", Gzip},
-                                             {"BZh", Bzip2},
-                                             {"\xFD\x37zXZ", Xz},
-                                             {"\x28\xB5\x2F\xFD", Zstd},
-                                             {"\x04\x22\x4D\x18", Lz4}}};
 
 // Empty if no member starts here.
-Codec CodecFor(ByteStream& packed) {
+Codec CodecFor(ByteStream& packed, WorkerPool* pool) {
   const std::string_view start = packed.Peek(kLongestSignature);
-  for (const Format& format : kFormats) {
-    if (start.starts_with(format.signature)) return format.open();
-  }
+  const auto is = [&](Format format) { return start.starts_with(kSignatures[format]); };
+  const int threads = pool != nullptr ? pool->threads() : 1;
+  if (is(kGzip)) return Gzip();
+  if (is(kBzip2)) return threads > 1 ? Bzip2SideBySide(packed, *pool) : Bzip2();
+  if (is(kXz)) return Xz(threads);
+  if (is(kLz4)) return Lz4();
   // zstd and lz4 share their skippable frames.
   const bool skippable = start.size() > 3 && start[0] >> 4 == 5 && start.substr(1, 3) == "*M\x18";
-  return skippable ? Zstd() : Codec();
+  return is(kZstd) || skippable ? Zstd() : Codec();
 }
 
 class Decompressor : public ByteStream {
  public:
-  Decompressor(ByteStream& packed, Codec codec)
-      : ByteStream(packed.name()), packed_(packed), codec_(std::move(codec)) {}
+  Decompressor(ByteStream& packed, WorkerPool* pool, Codec codec)
+      : ByteStream(packed.name()), packed_(packed), pool_(pool), codec_(std::move(codec)) {}
 
  private:
   std::size_t Fill(std::span<char> buffer) override {
@@ -161,27 +147,37 @@ class Decompressor : public ByteStream {
       packed_.Skip(std::min(block.find_first_not_of('\0'), block.size()));
     }
     if (packed_.Block().empty()) return false;
-    codec_ = CodecFor(packed_);
+    codec_ = CodecFor(packed_, pool_);
     if (codec_) return true;
     throw CannotUnpack(
         name(), fmt::format("what follows byte {} is not compressed data", packed_.offset()));
   }
 
   ByteStream& packed_;
+  WorkerPool* pool_;
   Codec codec_;
 };
 
 }  // namespace
 
-std::unique_ptr<ByteStream> Decompressed(ByteStream& packed) {
-  Codec codec = CodecFor(packed);
-  return codec ? std::make_unique<Decompressor>(packed, std::move(codec)) : nullptr;
+Codec Bzip2() {
+  auto opened = NewStream<bz_stream>(BZ2_bzDecompressEnd);
+  if (BZ2_bzDecompressInit(opened.get(), 0, 0) != BZ_OK) throw std::bad_alloc();
+  return StreamCodec<bz_stream>(opened, [](bz_stream& stream) {
+    const int status = BZ2_bzDecompress(&stream);
+    return Step{.ended = status == BZ_STREAM_END, .fault = status < 0 ? kDamagedBzip2 : nullptr};
+  });
+}
+
+std::unique_ptr<ByteStream> Decompressed(ByteStream& packed, WorkerPool* pool) {
+  Codec codec = CodecFor(packed, pool);
+  return codec ? std::make_unique<Decompressor>(packed, pool, std::move(codec)) : nullptr;
 }
 
 bool IsCutSignature(std::string_view bytes) {
   return std::string_view("PK\3\4").starts_with(bytes) ||
          std::ranges::any_of(
-             kFormats, [&](const Format& format) { return format.signature.starts_with(bytes); });
+             kSignatures, [&](std::string_view signature) { return signature.starts_with(bytes); });
 }
 
 }  // namespace wordshard

@@ -115,7 +115,7 @@ std::vector<std::string> ListCorpus(std::span<const std::string> paths) {
   return ListFiles(paths);
 }
 
-ByteSource::ByteSource(const std::string& path) {
+ByteSource::ByteSource(const std::string& path, WorkerPool* pool) : pool_(pool) {
   Unwrap(std::make_unique<FileStream>(path, std::nullopt));
   packed_ = layers_.size() > 1 || layers_[0].archive;
 }
@@ -130,7 +130,7 @@ ByteSource::~ByteSource() {
 
 void ByteSource::Unwrap(std::unique_ptr<ByteStream> stream) {
   const std::size_t before = layers_.size();
-  for (; stream; stream = Decompressed(member())) {
+  for (; stream; stream = Decompressed(member(), pool_)) {
     if (layers_.size() == kMostLayers) {
       throw InputError({.file = stream->name(),
                         .cause = fmt::format("it is packed {} times over", kMostLayers)});

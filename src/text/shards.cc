@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "wordshard/base/parallel.h"
-#include "wordshard/text/decoder.h"
 #include "wordshard/text/input_files.h"
+#include "wordshard/text/ordered_work.h"
 #include "wordshard/text/paragraphs.h"
 #include "wordshard/text/tokenizer.h"
 
@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 // Short enough that threads finish together and that a failure elsewhere is noticed soon.
 constexpr std::uint64_t kLongestShard = std::uint64_t{32} << 20;
 constexpr std::uint64_t kTypicalCompression = 3;
+constexpr int kUndecided = -1;
 
 struct File {
   std::string path;
@@ -51,8 +52,8 @@ std::uint64_t NextSpace(const File& file, std::uint64_t offset) {
 
 }  // namespace
 
-std::vector<Shard> PlanShards(std::span<const std::string> paths, const Decoding& decoding,
-                              int ranks, int threads) {
+ShardPlan PlanShards(std::span<const std::string> paths, const Decoding& decoding, int ranks,
+                     int threads) {
   const bool utf8 = Decoder(decoding, "").reads_utf8();
   std::vector<File> files;
   std::uint64_t total = 1;
@@ -63,23 +64,52 @@ std::vector<Shard> PlanShards(std::span<const std::string> paths, const Decoding
   const std::uint64_t length =
       DivideRoundingUp(for_each_reader, DivideRoundingUp(for_each_reader, kLongestShard));
 
-  std::vector<Shard> shards;
+  ShardPlan plan{.helps = std::vector(ranks, kUndecided)};
   std::uint64_t done = 0;
   const auto rank_for = [&](std::uint64_t work) {
     done += work;
     return static_cast<int>((done - work / 2) * ranks / total);
   };
   for (const File& file : files) {
-    if (!file.splittable) {
-      shards.push_back({file.path, true, 0, file.bytes, file.is_pipe ? 0 : rank_for(file.work)});
-      continue;
-    }
-    for (std::uint64_t begin = 0, end = 0; begin < file.bytes; begin = end) {
-      end = NextSpace(file, begin + length);
-      shards.push_back({file.path, false, begin, end, rank_for(end - begin)});
+    if (file.is_pipe) {
+      plan.shards.push_back({.path = file.path, .threads = threads});
+    } else if (!file.splittable) {
+      const std::uint64_t first_covered = DivideRoundingUp(done * ranks, total);
+      const int rank = rank_for(file.work);
+      const auto share =
+          std::min<std::uint64_t>(DivideRoundingUp(file.work + 1, for_each_reader), threads);
+      plan.shards.push_back({file.path, true, 0, file.bytes, rank, static_cast<int>(share)});
+      // The ranks whose whole part of the work lies within this file have nothing else to do.
+      for (auto covered = first_covered; (covered + 1) * total <= (done + 1) * ranks; ++covered) {
+        plan.helps[covered] = plan.helps[rank] = rank;
+      }
+    } else {
+      for (std::uint64_t begin = 0, end = 0; begin < file.bytes; begin = end) {
+        end = NextSpace(file, begin + length);
+        plan.shards.push_back({file.path, false, begin, end, rank_for(end - begin)});
+      }
     }
   }
-  return shards;
+  // Nobody knows how long a pipe is.
+  const bool has_pipe = std::ranges::any_of(files, &File::is_pipe);
+  if (has_pipe) plan.helps[0] = 0;
+  for (int rank = 0; rank < ranks; ++rank) {
+    if (plan.helps[rank] == kUndecided) plan.helps[rank] = has_pipe ? 0 : rank;
+  }
+  return plan;
+}
+
+void ReadShard(const Shard& shard, Decoder& decoder, bool paragraphs,
+               const std::function<void(std::string_view)>& take) {
+  WorkerPool pool(shard.threads);
+  ByteSource source = shard.whole_file ? ByteSource(shard.path, &pool)
+                                       : ByteSource(shard.path, {shard.begin, shard.end});
+  while (source.NextMember()) {
+    if (shard.begin == 0) take("\n");
+    ParagraphJoiner joiner;
+    decoder.Decode(source.member(),
+                   [&](std::string_view text) { take(paragraphs ? joiner.Join(text) : text); });
+  }
 }
 
 }  // namespace wordshard

@@ -78,6 +78,13 @@ void Tokenizer::Split(std::string_view text,
   });
 }
 
+void Tokenizer::KeepWhole(std::string_view token,
+                          const std::function<void(std::string_view)>& take_word) {
+  std::string spelt;
+  if (rules_.lowercase) token = spelt = Spell(token, rules_);
+  if (!token.empty() && (stopped_.size() == 0 || !stopped_.Find(token))) take_word(token);
+}
+
 std::size_t Tokenizer::LastBoundary(std::string_view text) {
   if (breaker_) return breaker_->LastBoundary(text);
   std::size_t last = 0;

@@ -10,6 +10,8 @@
 
 namespace wordshard {
 
+class WorkerPool;
+
 inline constexpr std::size_t kTarBlock = 512;
 
 [[nodiscard]] inline InputError CannotUnpack(const std::string& name, std::string_view cause) {
@@ -19,7 +21,8 @@ inline constexpr std::size_t kTarBlock = 512;
 }
 
 // Null unless `packed`, which must outlive the result, starts as gzip, bzip2, xz, zstd or lz4.
-[[nodiscard]] std::unique_ptr<ByteStream> Decompressed(ByteStream& packed);
+// The pool may be null.
+[[nodiscard]] std::unique_ptr<ByteStream> Decompressed(ByteStream& packed, WorkerPool* pool);
 // Whether these few bytes are how a compressed file or a zip starts, short of its whole signature.
 [[nodiscard]] bool IsCutSignature(std::string_view bytes);
 

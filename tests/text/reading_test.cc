@@ -3,7 +3,8 @@
 #include <map>
 
 #include "support/files.h"
-#include "wordshard/text/shard_reader.h"
+#include "wordshard/text/shards.h"
+#include "wordshard/text/token_scanner.h"
 
 namespace wordshard {
 namespace {
@@ -15,23 +16,24 @@ using testing::HasSubstr;
 std::string Read(const std::string& bytes, const TextOptions& options = {}, int shards = 1) {
   const TemporaryFolder folder;
   SpillStore store(1 << 20, folder.path());
-  ShardReader reader(options, store);
+  TokenScanner reader(options.rules, store);
+  Decoder decoder(options.decoding, kCorpusDecodingRemedy);
   std::string text;
   bool line_ended = false;
   for (const Shard& shard :
-       PlanShards(std::vector{folder.Write("a.txt", bytes)}, options.decoding, shards, 1)) {
-    const ShardTokens tokens = reader.Read(shard);
+       PlanShards(std::vector{folder.Write("a.txt", bytes)}, options.decoding, shards, 1).shards) {
+    ReadShard(shard, decoder, options.rules.paragraphs, [&](auto some) { reader.Scan(some); });
     std::vector<Token> buffer;
-    for (const SpillStore::Blob& chunk : tokens.chunks) {
-      for (const Token token : chunk.View(buffer)) {
+    for (const TokenChunk& chunk : reader.Finish()) {
+      for (const Token token : chunk.tokens.View(buffer)) {
         text += std::exchange(line_ended, false) || StartsLine(token) ? "|" : " ";
         text += reader.words()[WordOf(token)];
       }
+      line_ended = line_ended || chunk.ends_line;
     }
-    line_ended = line_ended || tokens.ends_line;
   }
   if (reader.overlong_tokens() > 0) text += " dropped " + std::to_string(reader.overlong_tokens());
-  if (reader.replaced_bytes() > 0) text += " replaced " + std::to_string(reader.replaced_bytes());
+  if (decoder.replaced() > 0) text += " replaced " + std::to_string(decoder.replaced());
   return text;
 }
 
@@ -155,11 +157,11 @@ TEST(WordTable, AgreesWithAMap) {
 }
 
 TEST(Vocabulary, RanksByCountAndThenByBytes) {
-  Vocabulary all;
-  for (const auto& [word, count] : {std::pair{"é", 2}, {"z", 2}, {"rare", 1}, {"a", 1}, {"a", 2}})
-    all.Add(word, count);
-  EXPECT_THAT(all.Ranked(2, 0).Words(), ElementsAre("a", "z", "é"));
-  EXPECT_THAT(all.Ranked(1, 2).Words(), ElementsAre("a", "z"));
+  const std::vector<std::vector<WordCount>> groups = {
+      {{"é", 2}, {"abcdefghz", 2}}, {}, {{"rare", 1}, {"z", 2}}, {{"abcdefgh", 2}}, {{"zz", 3}}};
+  EXPECT_THAT(Vocabulary::Ranked(groups, 0, 2).Words(),
+              ElementsAre("zz", "abcdefgh", "abcdefghz", "z", "é", "rare"));
+  EXPECT_THAT(Vocabulary::Ranked(groups, 2, 1).Words(), ElementsAre("zz", "abcdefgh"));
 }
 
 }  // namespace

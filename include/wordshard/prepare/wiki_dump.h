@@ -27,14 +27,20 @@ class WikiDumpReader {
     std::shared_ptr<const WikiSite> site;
   };
   // Redirects and pages outside the main namespace are passed over. `name` places errors.
-  WikiDumpReader(std::string name, std::function<void(Article)> take);
+  WikiDumpReader(std::string name, std::function<void(Article)> take,
+                 std::shared_ptr<const WikiSite> site = std::make_shared<WikiSite>());
   WikiDumpReader(const WikiDumpReader&) = delete;
   WikiDumpReader& operator=(const WikiDumpReader&) = delete;
 
   // Takes UTF-8 in pieces of any length.
-  void Feed(std::string_view xml) { Parse(xml, false); }
+  void Feed(std::string_view xml);
   void Finish() { Parse("", true); }
+  // Counts lines that another reader took, so that errors are still placed right.
+  void SkipLines(std::uint64_t lines) { skipped_lines_ += lines; }
 
+  [[nodiscard]] std::uint64_t line() const;
+  // Another object whenever more is learnt of it.
+  [[nodiscard]] const std::shared_ptr<const WikiSite>& site() const { return site_; }
   [[nodiscard]] std::uint64_t other_pages() const { return other_pages_; }
   [[nodiscard]] std::uint64_t overlong_pages() const { return overlong_pages_; }
 
@@ -54,9 +60,10 @@ class WikiDumpReader {
   std::unique_ptr<XML_ParserStruct, void (*)(XML_ParserStruct*)> parser_;
   std::exception_ptr failure_;
   std::uint64_t bytes_since_event_ = 0;
+  std::uint64_t skipped_lines_ = 0;
   std::size_t depth_ = 0;
   std::string* field_ = nullptr;  // Where the open element's text goes, if anywhere.
-  std::shared_ptr<const WikiSite> site_ = std::make_shared<WikiSite>();
+  std::shared_ptr<const WikiSite> site_;
   std::string hidden_namespace_;
   std::string page_namespace_;
   Article page_;

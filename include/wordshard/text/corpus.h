@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,15 +24,29 @@ inline constexpr Token kLineStart = Token{1} << 31;
 inline constexpr std::uint64_t kRunTokens = 1024;
 [[nodiscard]] Interval ShareOfCorpus(std::uint64_t tokens, int rank, int ranks);
 
-// Tokens by their position in the whole corpus.
+// Tokens by their position in the whole corpus. Copies share their memory.
 class TokenStore {
  public:
+  // A line, or part of one, in another store. It starts a line here.
+  struct Excerpt {
+    std::uint32_t start = 0;  // There, from the position that PutExcerpts is given.
+    std::uint32_t end = 0;    // Here, from the first excerpt's start.
+  };
+
   void Put(SpillStore& store, std::uint64_t first, std::span<const Token> tokens);
+  void Put(std::uint64_t first, SpillStore::Blob tokens);
+  // The positions from `first` on are to read as those excerpts of `source`, one after another.
+  void PutExcerpts(std::uint64_t first, SpillStore::Blob excerpts,
+                   std::shared_ptr<const TokenStore> source, std::uint64_t source_first);
+  // Drops whatever was put wholly within these positions.
+  void Forget(Interval positions);
+
   // Safe from several threads. All of the range must have been put.
   void Read(std::uint64_t first, std::span<Token> tokens) const;
 
  private:
-  std::map<std::uint64_t, SpillStore::Blob> chunks_;
+  struct Chunk;
+  std::map<std::uint64_t, std::shared_ptr<const Chunk>> chunks_;
 };
 
 // Words outside the vocabulary are gone, so windows reach across them.
@@ -42,6 +58,7 @@ struct Corpus {
   std::size_t shards = 0;                  // How many parts it was read in.
   Interval share;                          // The positions that this rank holds.
   TokenStore tokens;
+  std::optional<std::int64_t> resample_seed;  // If this is a bootstrap sample.
 
   // Whether any token of this rank's share has another before it on its line.
   [[nodiscard]] bool HasAPair() const;

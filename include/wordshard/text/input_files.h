@@ -21,12 +21,14 @@ namespace wordshard {
 [[nodiscard]] std::vector<std::string> ListCorpus(std::span<const std::string> paths);
 
 class Archive;
+class WorkerPool;
 
 // A plain file or a pipe; gzip, bzip2, xz, zstd or lz4; or the files within a zip or tar, which may
 // be packed in turn.
 class ByteSource {
  public:
-  explicit ByteSource(const std::string& path);
+  // With a pool, which must outlive it, the blocks of bzip2 and xz are unpacked side by side.
+  explicit ByteSource(const std::string& path, WorkerPool* pool = nullptr);
   // Only those bytes of a plain file.
   ByteSource(const std::string& path, Interval bytes);
   ByteSource(const ByteSource&) = delete;
@@ -49,6 +51,7 @@ class ByteSource {
   void Unwrap(std::unique_ptr<ByteStream> stream);
 
   std::vector<Layer> layers_;  // Each reads from the one before.
+  WorkerPool* pool_ = nullptr;
   bool packed_ = false;
   bool started_ = false;
 };

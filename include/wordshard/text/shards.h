@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "wordshard/text/decoder.h"
 #include "wordshard/text/text_rules.h"
 
 namespace wordshard {
@@ -17,15 +19,31 @@ struct Shard {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
   int rank = 0;
+  int threads = 1;  // That may unpack it.
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& path& whole_file& begin& end& rank;
+    archive& path& whole_file& begin& end& rank& threads;
   }
 };
 
-// In the corpus's order, and covering each byte once. Pipes go to rank 0, which has their ends.
-[[nodiscard]] std::vector<Shard> PlanShards(std::span<const std::string> paths,
-                                            const Decoding& decoding, int ranks, int threads);
+struct ShardPlan {
+  std::vector<Shard> shards;  // In the corpus's order, and covering each byte once.
+  // For each rank, the one whose text it helps to tokenise, or else itself. No helper is helped.
+  std::vector<int> helps;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& shards& helps;
+  }
+};
+
+// Pipes go to rank 0, which has their ends.
+[[nodiscard]] ShardPlan PlanShards(std::span<const std::string> paths, const Decoding& decoding,
+                                   int ranks, int threads);
+
+// Passes on a shard's text as UTF-8, cut anywhere, with a line end before each file.
+void ReadShard(const Shard& shard, Decoder& decoder, bool paragraphs,
+               const std::function<void(std::string_view)>& take);
 
 }  // namespace wordshard

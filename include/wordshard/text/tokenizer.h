@@ -40,6 +40,8 @@ class Tokenizer {
   ~Tokenizer();
 
   void Split(std::string_view text, const std::function<void(std::string_view)>& take_word);
+  // For a token that is ready: only lower case and the stop words apply.
+  void KeepWhole(std::string_view token, const std::function<void(std::string_view)>& take_word);
   // Where the last token starts, so that text before it can be split without what follows.
   [[nodiscard]] std::size_t LastBoundary(std::string_view text);
 

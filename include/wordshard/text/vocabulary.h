@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,13 +14,19 @@
 
 namespace wordshard {
 
+struct WordCount {
+  std::string_view word;
+  std::uint64_t count = 0;
+};
+
 class Vocabulary {
  public:
   // Adds to a word's count, appending the word if it is new.
   WordId Add(std::string_view word, std::uint64_t count);
-  // Most frequent first and ties in byte order, without words rarer than `min_count`, and cut to
-  // `max_size` unless that is 0.
-  [[nodiscard]] Vocabulary Ranked(std::uint64_t min_count, std::size_t max_size) const;
+  // Of distinct words: most frequent first and ties in byte order, and cut to `max_size` unless
+  // that is 0.
+  [[nodiscard]] static Vocabulary Ranked(std::span<const std::vector<WordCount>> groups,
+                                         std::size_t max_size, int threads);
 
   [[nodiscard]] std::size_t size() const { return counts_.size(); }
   [[nodiscard]] std::string_view word(WordId id) const { return words_[id]; }

@@ -27,12 +27,15 @@ class WordTable {
   // Starts fetching the slot at which a lookup would begin. GCC deletes the call unless it is
   // inlined.
   [[gnu::always_inline]] void Prefetch(std::string_view word) const {
-    __builtin_prefetch(&slots_[Home(word, KeyOf(word))]);
+    __builtin_prefetch(&slots_[Home(word.size(), KeyOf(word))]);
   }
   [[nodiscard]] std::optional<WordId> Find(std::string_view word) const {
     const WordId id = slots_[Probe(word, KeyOf(word))].id;
     return id != kNone ? std::optional(id) : std::nullopt;
   }
+
+  // Makes room for this many strings in all.
+  void Reserve(std::size_t words);
 
   [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
   [[nodiscard]] std::string_view operator[](WordId id) const {
@@ -72,13 +75,13 @@ class WordTable {
     }
     return key;
   }
-  [[nodiscard]] std::size_t Home(std::string_view word, std::uint64_t key) const {
-    return Mix(key + word.size()) & (slots_.size() - 1);
+  [[nodiscard]] std::size_t Home(std::size_t length, std::uint64_t key) const {
+    return Mix(key + length) & (slots_.size() - 1);
   }
   // The slot that holds `word`, or the empty one where it would go.
   [[nodiscard]] std::size_t Probe(std::string_view word, std::uint64_t key) const {
     const std::size_t mask = slots_.size() - 1;
-    for (std::size_t i = Home(word, key);; i = (i + 1) & mask) {
+    for (std::size_t i = Home(word.size(), key);; i = (i + 1) & mask) {
       const Slot& slot = slots_[i];
       if (slot.id == kNone) return i;
       if (slot.key != key || slot.length != word.size()) continue;

@@ -1,0 +1,16 @@
+// Bootstrap samples of a corpus's lines.
+#pragma once
+
+#include <cstdint>
+
+#include "wordshard/job/job.h"
+#include "wordshard/text/corpus.h"
+
+namespace wordshard {
+
+// Collective. Draws as many lines as `whole` has, with replacement, and the same on any ranks and
+// threads. A line that is too long to be one of many is drawn in pieces. The sample shares the
+// tokens of `whole`, which may be destroyed, and has its vocabulary, so that runs can be compared.
+[[nodiscard]] Corpus Resampled(Job& job, const Corpus& whole, std::int64_t seed);
+
+}  // namespace wordshard
