@@ -11,6 +11,7 @@ dependencies:
   - ninja
   - openmpi
   - bzip2
+  - eigen
   - expat
   - fmt
   - hdf5

@@ -10,6 +10,7 @@ build_packages=(
   g++ cmake ninja-build openmpi-bin libopenmpi-dev libboost-serialization-dev
   libboost-program-options-dev libhdf5-dev libgtest-dev libgmock-dev libhwy-dev libdnnl-dev
   libicu-dev libarchive-dev zlib1g-dev libfmt-dev libexpat1-dev libxml2-dev nlohmann-json3-dev
+  libeigen3-dev
   libbz2-dev liblz4-dev liblzma-dev libzstd-dev python3-numpy python3-scipy python3-matplotlib
 )
 

@@ -1,6 +1,7 @@
 // Running an evaluation, and its results as data: JSON and HDF5.
 #include "wordshard/eval/evaluation.h"
 
+#include "wordshard/base/error.h"
 #include "wordshard/base/json.h"
 
 namespace wordshard {
@@ -93,6 +94,13 @@ void WriteGroups(Hdf5File& file, const std::string& parent, const std::vector<Re
 }
 
 }  // namespace
+
+Lexicon EvalOptions::LexiconOf(Model model, const std::string& name) const {
+  if (subwords && !model.subwords) {
+    throw Error("--subwords cannot be used, since '{}' has no n-grams.", name);
+  }
+  return {std::move(model), case_rule};
+}
 
 Evaluation Evaluation::Run(const Lexicon& lexicon, const TestSets& sets, const EvalOptions& options,
                            int threads) {

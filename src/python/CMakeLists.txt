@@ -26,7 +26,8 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 Python_add_library(wordshard_python MODULE WITH_SOABI ${sources})
 target_include_directories(wordshard_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(wordshard_python PRIVATE pybind11::headers OpenMP::OpenMP_CXX wordshard_training)
+target_link_libraries(wordshard_python PRIVATE pybind11::headers OpenMP::OpenMP_CXX wordshard_training
+                                               wordshard_compare)
 # Bindings only pass values on, and compile in half the time so.
 target_compile_options(wordshard_python PRIVATE -O1)
 

@@ -21,5 +21,6 @@ namespace py = pybind11;
 [[nodiscard]] py::str TextOf(std::string_view bytes);
 
 void BindModel(py::module_& module);
+void BindComparing(py::module_& module);
 
 }  // namespace wordshard::python

@@ -52,6 +52,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = Version();
   module.def("release_threads", [] { omp_pause_resource_all(omp_pause_soft); });
   BindModel(module);
+  BindComparing(module);
 }
 
 }  // namespace wordshard::python

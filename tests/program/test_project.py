@@ -10,7 +10,7 @@ from harness import BUILD, ENVIRONMENT, ROOT, run, topic_words
 
 MODULES = [
     *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
-    *("model", "methods", "eval", "job", "loading", "checkpoints"),
+    *("model", "methods", "eval", "compare", "job", "loading", "checkpoints"),
     *("streams", "blocks", "training", "study", "app"),
 ]
 ON_RANKS = MODULES[MODULES.index("job") :]

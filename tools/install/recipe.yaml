@@ -24,6 +24,7 @@ requirements:
     - ninja
   host:
     - bzip2
+    - eigen
     - expat
     - fmt
     - hdf5

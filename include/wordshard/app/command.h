@@ -46,6 +46,8 @@ std::unique_ptr<Command> MakeAnalogyCommand();
 std::unique_ptr<Command> MakeVectorsCommand();
 std::unique_ptr<Command> MakeSimilarityCommand();
 std::unique_ptr<Command> MakeEmbedCommand();
+std::unique_ptr<Command> MakeAlignCommand();
+std::unique_ptr<Command> MakeCompareCommand();
 std::unique_ptr<Command> MakeConvertCommand();
 std::unique_ptr<Command> MakePrepareCommand();
 std::unique_ptr<Command> MakeStudyCommand();

@@ -36,6 +36,8 @@ struct EvalOptions {
   [[nodiscard]] ModelParts parts() const {
     return subwords ? ModelParts::kSubwords : ModelParts::kVectors;
   }
+  // Throws if the model, which has that name, cannot be tested so.
+  [[nodiscard]] Lexicon LexiconOf(Model model, const std::string& name) const;
 };
 
 struct Evaluation {

@@ -8,6 +8,7 @@ model.neighbors("river")
 import os
 
 from wordshard import _core
+from wordshard.comparing import align, compare, weat
 from wordshard.errors import Error, NoVectorError
 from wordshard.model import Model
 
@@ -15,6 +16,9 @@ __all__ = [
     "Error",
     "Model",
     "NoVectorError",
+    "align",
+    "compare",
+    "weat",
 ]
 __version__: str = _core.version
 
