@@ -6,6 +6,8 @@
 #define WORDSHARD_KERNELS_LOGISTIC_STEP_INL_H
 #endif
 
+#include <bit>
+
 #include "kernels/operands-inl.h"
 #include "kernels/prefetch_queue-inl.h"
 #include "wordshard/kernels/window_steps.h"
@@ -22,7 +24,8 @@ struct LogisticStep {
   std::size_t input_count = 0;
   float* outputs[kStepOutputs] = {};
   OutputRule output_rules[kStepOutputs];
-  std::uint32_t labels = 0;  // Bit j is output j's.
+  std::uint32_t labels = 0;   // Bit j is output j's.
+  std::uint64_t skipped = 0;  // A bit for each pair of label 0 that takes no step.
   std::size_t width = 0;
   float rate = 0;
   float* zeros = nullptr;  // A row that evens up an odd count of inputs.
@@ -232,6 +235,9 @@ HWY_NOINLINE void TakeStep(LogisticStep& step) {
   }
   for (; i + 2 <= count; i += 2) ScoreTile<Operands, 2, kOutputs>(step, i);
   if (i < count) ScoreTile<Operands, 1, kOutputs>(step, i);
+  for (std::uint64_t left = step.skipped; left != 0; left &= left - 1) {
+    step.scores[std::countr_zero(left)] = -100;
+  }
   FindGains<kOutputs>(step);
   step.queue.FetchOne(width);
   step.queue.FetchOne(width);
@@ -248,24 +254,6 @@ HWY_NOINLINE void TakeStep(LogisticStep& step) {
     JoinGains<Operands, kOutputs>(step);
     rows.along_outputs = step.along_outputs;
     rows.along_inputs = step.along_inputs;
-  } else if (count == 1) {  // CBOW's case, in which the gains can stay in registers.
-    float* const input = step.inputs[0];
-    float input_gains[kOutputs];
-    float output_gains[kOutputs];
-    const OutputRule full_pace[kOutputs];
-    for (std::size_t j = 0; j < kOutputs; ++j) {
-      input_gains[j] = step.input_gains[j];
-      output_gains[j] = step.gains[j] * step.output_rules[j].pace;
-    }
-    rows.inputs = &input;
-    rows.along_outputs = input_gains;
-    rows.along_inputs = output_gains;
-    rows.output_rules = full_pace;
-    for (std::size_t k = 0; k < width; k += kLanes) {
-      if (k % (2 * kFloatsPerLine) == 0) step.queue.FetchOne(width);
-      UpdateColumns<Operands, 1>(rows, k);
-    }
-    return;
   }
   std::size_t k = 0;
   if constexpr (kHas32Registers) {

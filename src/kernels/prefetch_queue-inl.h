@@ -20,6 +20,9 @@ class PrefetchQueue {
   HWY_INLINE void FetchOne(std::size_t width) {
     if (fetched_ != added_) Prefetch(rows_[fetched_++ % kCapacity], width);
   }
+  HWY_INLINE void FetchAll(std::size_t width) {
+    while (fetched_ != added_) FetchOne(width);
+  }
 
  private:
   static constexpr std::size_t kCapacity = 64;

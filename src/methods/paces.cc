@@ -49,6 +49,21 @@ float SayInNgrams(double word_uses, const MethodOptions& options) {
   return std::min(1.0F, PaceOf(word_uses, kRareWordUses, options));
 }
 
+double MostWindowsAtOnce(const InputLists& lists, std::span<const float> kept_counts,
+                         std::span<const float> uses, double rate) {
+  constexpr double kMostRateOfOthers = 0.0125;  // The sum over a batch, on an input row of it.
+  double positions = 0;
+  double rows = 0;
+  double meetings = 0;
+  for (WordId word = 0; word < kept_counts.size(); ++word) {
+    const double kept = kept_counts[word];
+    positions += kept;
+    rows += kept * static_cast<double>(lists[word].size());
+    for (const auto [row, pace] : lists[word]) meetings += kept * pace * uses[row];
+  }
+  return kMostRateOfOthers * positions * rows / std::max(rate * meetings, 1e-9);
+}
+
 std::vector<OutputRule> OutputRules(std::span<const Labels> labels, const MethodOptions& options) {
   std::vector<OutputRule> rules(labels.size());
   for (std::size_t row = 0; row < labels.size(); ++row) {

@@ -28,6 +28,14 @@ WindowPlanner::WindowPlanner(std::span<const std::uint64_t> counts, int window,
     keep_thresholds_.push_back(static_cast<std::uint32_t>(keep * 0x1p31));
     kept_counts_.push_back(static_cast<float>(keep * static_cast<double>(count)));
   }
+  // Rare words come last and are all kept, so one entry serves them, and the table stays in the
+  // cache.
+  while (keep_thresholds_.size() > 1 && keep_thresholds_.back() == keep_thresholds_.end()[-2]) {
+    keep_thresholds_.pop_back();
+  }
+  for (std::uint32_t turn = 0; turn < window_; ++turn) {  // Narrow and wide ones alternate.
+    radii_.push_back(turn % 2 == 0 ? 1 + turn / 2 : window_ - turn / 2);
+  }
   if (options.loss == PredictionOptions::Loss::kNegative) {
     sampler_.emplace(counts, options.negative_exponent);
   } else {
@@ -35,13 +43,23 @@ WindowPlanner::WindowPlanner(std::span<const std::uint64_t> counts, int window,
   }
 }
 
+void WindowPlanner::UseBatches(double most_windows) {
+  constexpr double kMostGroups = 8;  // A group's windows then seldom share an input.
+  const double members = std::clamp<double>(most_windows / kMostGroups, 1, CbowBatch::kMostMembers);
+  batch_ = {.groups = static_cast<std::size_t>(std::clamp(most_windows, 1.0, kMostGroups)),
+            .members = static_cast<std::size_t>(members),
+            .negatives = sampler_ ? negatives_ : 0};
+}
+
 void WindowPlanner::Subsample(std::span<const Token> run, Rng& rng,
                               std::vector<Token>& kept) const {
   kept.resize(run.size());
   std::size_t count = 0;
   Token line_flag = kLineStart;
+  const auto last = static_cast<WordId>(keep_thresholds_.size() - 1);
   for (const Token token : run) {  // Without a branch, as the choice is random.
-    const std::uint32_t keep = (rng.Next() >> 33) < keep_thresholds_[WordOf(token)] ? 1 : 0;
+    const std::uint32_t threshold = keep_thresholds_[std::min(WordOf(token), last)];
+    const std::uint32_t keep = (rng.Next() >> 33) < threshold ? 1 : 0;
     kept[count] = token | line_flag;
     line_flag = kept[count] & kLineStart & (keep - 1);
     count += keep;
@@ -74,6 +92,17 @@ void WindowPlanner::DrawNegatives(Rng& rng, Plan& plan) const {
   }
 }
 
+void WindowPlanner::DrawForGroups(Rng& rng, Plan& plan) const {
+  const std::size_t windows = plan.windows.size();
+  plan.draws.resize(DivideRoundingUp(windows, batch_->windows()) * batch_->groups * negatives_);
+  for (WordId& draw : plan.draws) draw = sampler_->Draw(rng);
+  plan.outputs.resize(windows);
+  for (std::size_t i = 0; i < windows; ++i) {
+    plan.outputs[i] = WordOf(plan.kept[i]) | kPositive;
+    plan.windows[i].outputs = {&plan.outputs[i], 1};
+  }
+}
+
 void WindowPlanner::Fill(std::span<const Token> run, const InputLists& inputs, Rng& rng,
                          Plan& plan) const {
   Subsample(run, rng, plan.kept);
@@ -84,17 +113,22 @@ void WindowPlanner::Fill(std::span<const Token> run, const InputLists& inputs, R
     plan.windows[i].input_rows = inputs[WordOf(kept[i])];
     __builtin_prefetch(plan.windows[i].input_rows.data());
   }
+  // Radii take turns from a random start. Each is then as likely as if it were drawn, and the CPU
+  // can foresee the step's loops.
+  std::size_t turn = rng.Below(window_);
   for (std::size_t begin = 0, end = 0; begin < kept.size(); begin = end) {
     for (++end; end < kept.size() && !StartsLine(kept[end]);) ++end;
     for (std::size_t i = begin; i < end; ++i) {
-      const std::size_t radius = 1 + rng.Below(window_);
+      turn = turn + 1 < window_ ? turn + 1 : 0;
+      const std::size_t radius = radii_[turn];
       Window& window = plan.windows[i];
       window.before = static_cast<std::uint16_t>(std::min(radius, i - begin));
       window.after = static_cast<std::uint16_t>(std::min(radius, end - 1 - i));
       if (!sampler_) window.outputs = paths_[WordOf(kept[i])];
     }
   }
-  if (sampler_) DrawNegatives(rng, plan);
+  if (sampler_ && batch_) DrawForGroups(rng, plan);
+  if (sampler_ && !batch_) DrawNegatives(rng, plan);
 }
 
 std::size_t WindowPlanner::cold_outputs() const {

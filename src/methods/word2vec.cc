@@ -6,6 +6,7 @@
 
 #include "methods/word2vec_rows.h"
 #include "wordshard/base/error.h"
+#include "wordshard/methods/held_words.h"
 #include "wordshard/methods/paces.h"
 #include "wordshard/methods/window_planner.h"
 
@@ -22,15 +23,6 @@ constexpr float kInheritedPace = 0.5;
 // of all contexts that the merge rule sees.
 constexpr float kTreeStiffness = 8;
 
-// A worker keeps the means of frequent words to itself for several uses. These are the limits.
-constexpr double kHeldShareOfRowUses = 0.7;
-constexpr std::size_t kMostHeldWords = 8192;
-constexpr int kMostHeldUses = 8;
-constexpr int kHeldUsesOfAllWorkers = 16;
-// Every holder makes the same late correction to a row that they share. The rates of those that
-// arrive between two reads of a mean may sum to this.
-constexpr double kMostLateRate = 0.5;
-
 class Worker : public StreamWorker {
  public:
   Worker(const WindowPlanner& planner, const InputLists& inputs, const WindowTrainer::Setup& setup)
@@ -38,7 +30,7 @@ class Worker : public StreamWorker {
 
   LossSum Train(std::span<const Token> run, float rate, Rng& rng) override {
     planner_.Fill(run, inputs_, rng, plan_);
-    return trainer_.Train(plan_.windows, rate);
+    return trainer_.Train(plan_.windows, plan_.draws, rate);
   }
   void Flush() override { trainer_.Flush(); }
 
@@ -76,25 +68,13 @@ class Word2Vec : public StreamMethod {
   double UntrainedLoss() const override { return untrained_loss_; }
 
   void SetWorkers(int workers, bool replicas) override {
-    // Replicas have delays enough of their own.
-    held_uses_ = std::min(kMostHeldUses, kHeldUsesOfAllWorkers / workers);
-    if (!variant_.subwords || replicas || held_uses_ < 2) return;
-    const std::span<const float> kept = planner_.kept_counts();
-    const std::vector<float>& uses = parameters_[kInputs].uses;
-    double row_uses_left = kHeldShareOfRowUses * std::reduce(uses.begin(), uses.end(), 0.0);
-    const double late_rate = options_.common.learning_rate * held_uses_ * workers;
-    for (; held_words_ < std::min(kept.size(), kMostHeldWords); ++held_words_) {
-      const std::span<InputRow> rows = rows_.lists()[held_words_];
-      row_uses_left -= kept[held_words_] * static_cast<double>(rows.size());
-      if (row_uses_left < 0 || kept[held_words_] == 0) break;
-      for (InputRow& input : rows.subspan(1)) {
-        const double others = uses[input.row] / kept[held_words_] - 1;
-        const double excess = input.pace * others * late_rate / kMostLateRate;
-        if (excess <= 1) continue;
-        if (prediction_.rate_exponent == 0) return;  // One rate for all allows no damping.
-        input.pace /= static_cast<float>(excess);
-      }
-    }
+    if (!variant_.subwords || replicas) return;  // Replicas have delays enough of their own.
+    held_ = std::make_unique<HeldWords>(
+        rows_.lists(), HeldWords::Terms{.kept_counts = planner_.kept_counts(),
+                                        .rows = parameters_[kInputs].uses.size(),
+                                        .rate = options_.common.learning_rate,
+                                        .holders = workers,
+                                        .may_damp = prediction_.rate_exponent > 0});
   }
 
   void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
@@ -111,11 +91,10 @@ class Word2Vec : public StreamMethod {
                              .outputs = matrices[kOutputs],
                              .output_rules = output_rules_,
                              .reach = static_cast<std::size_t>(options_.common.window),
-                             .cbow = variant_.cbow,
+                             .cbow = planner_.batch(),
                              .weight_decay = static_cast<float>(prediction_.weight_decay),
                              .cold_outputs = planner_.cold_outputs(),
-                             .held_words = held_words_,
-                             .held_uses = static_cast<std::size_t>(held_uses_),
+                             .held = held_ ? &held_->MeansOf(matrices[kInputs].rows) : nullptr,
                              .pair_operands = PairedProductsAreFaster()});
   }
 
@@ -137,6 +116,10 @@ class Word2Vec : public StreamMethod {
         pace = inherited[row] ? std::min(paces[row], inherited_pace) : paces[row];
         if (row != word) pace *= say;
       }
+    }
+    if (variant_.cbow) {
+      planner_.UseBatches(MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(), uses,
+                                            options_.common.learning_rate));
     }
     parameters_.push_back({"inputs", std::move(uses), rows_.stored_order()});
   }
@@ -165,8 +148,7 @@ class Word2Vec : public StreamMethod {
   std::vector<OutputRule> output_rules_;
   std::vector<StreamParameter> parameters_;
   double untrained_loss_ = 0;
-  WordId held_words_ = 0;
-  int held_uses_ = 1;
+  std::unique_ptr<HeldWords> held_;
 };
 
 }  // namespace

@@ -53,7 +53,7 @@ class StreamDriver {
         pool_(replicas_.count == 1 ? replicas_.sharers : job_.world().Split(job_.world().rank()),
               stride_.most_runs),
         monitor_(run, "words", schedule_.rounds(), {task.method.UntrainedLoss()}) {
-    task.method.SetWorkers(job_.total_threads(), replicas_.count > 1);
+    task.method.SetWorkers(job_.world().size(), replicas_.count > 1);
     Allocate(run.checkpoints.resumed());
     const Communicator lane = job_.world().Split(replicas_.lane.index);
     if (replicas_.merges_here()) {

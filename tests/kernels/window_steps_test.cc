@@ -20,12 +20,6 @@ void AddScaled(double scale, std::span<const float> from, std::span<float> to) {
   for (std::size_t k = 0; k < to.size(); ++k) to[k] += static_cast<float>(scale * from[k]);
 }
 
-float MeanPace(Inputs rows) {
-  float sum = 0;
-  for (const InputRow row : rows) sum += row.pace;
-  return sum / static_cast<float>(rows.size());
-}
-
 bool MultipliesPairs() {
 #ifdef __x86_64__
   return InstructionSet().starts_with("AVX3") && __builtin_cpu_supports("avx512bf16");
@@ -50,7 +44,7 @@ struct Oracle {
   };
   std::map<std::size_t, Mean> means;
 
-  bool cuts = setup.pair_operands && !setup.cbow && MultipliesPairs();
+  bool cuts = setup.pair_operands && MultipliesPairs();
 
   [[nodiscard]] float Operand(float value) const {
     return cuts ? std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) >> 16 << 16) : value;
@@ -63,7 +57,7 @@ struct Oracle {
 
   // Returns each input's curvature.
   Vector Predict(std::span<const std::span<float>> group, std::span<const float> paces,
-                 Rows all_outputs) {
+                 Rows all_outputs, Rows skipped = {}) {
     Vector curvatures(group.size());
     for (std::size_t first = 0; first < all_outputs.size(); first += kStepOutputs) {
       const Rows targets =
@@ -74,8 +68,8 @@ struct Oracle {
         for (const std::uint32_t target : targets) {
           const std::uint32_t row = target & ~kPositive;
           const auto [pace, bias] = setup.output_rules[row];
-          const double p =
-              1 / (1 + std::exp(-bias - PlainDot(Operands(group[i]), Operands(old.row(row)))));
+          const double score = bias + PlainDot(Operands(group[i]), Operands(old.row(row)));
+          const double p = !skipped.empty() && skipped[i] == row ? 0 : 1 / (1 + std::exp(-score));
           gains.push_back(static_cast<float>(rate * ((target >= kPositive ? 1 : 0) - p)));
           loss -= std::log(target >= kPositive ? p : 1 - p);
           curvatures[i] += static_cast<float>(rate * p * (1 - p));
@@ -95,74 +89,160 @@ struct Oracle {
     return curvatures;
   }
 
-  void TrainWindow(std::span<const Window> windows, std::size_t center) {
-    std::vector<std::span<float>> vectors;
-    std::vector<Inputs> rows;
-    Vector paces;
-    double row_count = 0;
-    for (std::size_t i = center - windows[center].before; i <= center + windows[center].after;
-         ++i) {
-      if (i == center) continue;
-      row_count += static_cast<double>(rows.emplace_back(windows[i].input_rows).size());
-      vectors.push_back(means.contains(i) ? means[i].value : inputs.row(rows.back()[0].row));
-      paces.push_back(MeanPace(rows.back()));
+  std::span<const Window> windows;
+
+  std::span<float> VectorAt(std::size_t i) {
+    return means.contains(i) ? means[i].value : inputs.row(windows[i].input_rows[0].row);
+  }
+  [[nodiscard]] float PaceAt(std::size_t i) const { return MeanPace(windows[i].input_rows); }
+  [[nodiscard]] std::vector<std::size_t> Neighbors(std::size_t center) const {
+    std::vector<std::size_t> positions;
+    for (auto i = center - windows[center].before; i <= center + windows[center].after; ++i) {
+      if (i != center) positions.push_back(i);
     }
-    Vector curvatures;
-    if (setup.cbow && !vectors.empty()) {
-      const auto share = [&](std::size_t i) {
-        return static_cast<double>(rows[i].size()) / row_count;
-      };
-      Vector hidden(inputs.columns());
-      for (std::size_t i = 0; i < vectors.size(); ++i) AddScaled(share(i), vectors[i], hidden);
-      Vector change = hidden;
-      const float curvature =
-          Predict(std::vector{std::span(change)}, Vector{1}, windows[center].outputs)[0];
-      AddScaled(-1, hidden, change);
-      for (std::size_t i = 0; i < vectors.size(); ++i) {
-        AddScaled(paces[i], change, vectors[i]);
-        curvatures.push_back(curvature);
-      }
-    }
-    for (std::size_t first = 0; !setup.cbow && first < vectors.size(); first += kStepInputs) {
-      const auto group =
-          std::span(vectors).subspan(first, std::min(kStepInputs, vectors.size() - first));
-      for (const float curvature :
-           Predict(group, std::span(paces).subspan(first), windows[center].outputs))
-        curvatures.push_back(curvature);
-    }
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      for (const auto [row, pace] : rows[i]) input_curvature[row] += pace * curvatures[i];
-    }
-    if (center % kDecayInterval != 0 || vectors.empty()) return;
+    return positions;
+  }
+  void AddCurvature(std::size_t i, float curvature) {
+    for (const auto [row, pace] : windows[i].input_rows) input_curvature[row] += pace * curvature;
+  }
+
+  void Enter(std::size_t i) {
+    const Inputs rows = windows[i].input_rows;
+    if (rows.size() == 1) return;
+    Vector mean(inputs.columns());
+    for (const auto [row, pace] : rows)
+      AddScaled(1.0 / static_cast<double>(rows.size()), inputs.row(row), mean);
+    means[i] = {mean, mean};
+  }
+  void Leave(std::size_t i) {
+    if (!means.contains(i)) return;
+    auto& [change, start] = means[i];
+    AddScaled(-1, start, change);
+    for (const auto [row, pace] : windows[i].input_rows)
+      AddScaled(pace / PaceAt(i), change, inputs.row(row));
+  }
+
+  void Decay(std::size_t center, Rows negatives) {
+    const std::vector<std::size_t> neighbors = Neighbors(center);
+    if (center % kDecayInterval != 0 || neighbors.empty()) return;
     const auto shrink = [&](std::span<float> row, float pace, std::size_t pairs) {
       for (float& value : row)
         value /= 1 + setup.weight_decay * rate * pace * static_cast<float>(kDecayInterval * pairs);
     };
-    for (std::size_t i = 0; i < vectors.size(); ++i)
-      shrink(vectors[i], paces[i], windows[center].outputs.size());
-    for (const std::uint32_t output : windows[center].outputs) {
-      const std::uint32_t row = output & ~kPositive;
-      shrink(outputs.row(row), setup.output_rules[row].pace, setup.cbow ? 1 : vectors.size());
+    for (const std::size_t i : neighbors)
+      shrink(VectorAt(i), PaceAt(i), windows[center].outputs.size() + negatives.size());
+    for (const Rows rows : {windows[center].outputs, negatives}) {
+      for (const std::uint32_t output : rows) {
+        const std::uint32_t row = output & ~kPositive;
+        shrink(outputs.row(row), setup.output_rules[row].pace, setup.cbow ? 1 : neighbors.size());
+      }
     }
   }
 
-  void Train(std::span<const Window> windows) {
+  void TrainSkipGram() {
     const std::size_t reach = setup.reach;
     for (std::size_t front = 0; front < windows.size() + 2 * reach; ++front) {
-      if (front < windows.size() && windows[front].input_rows.size() > 1) {
-        Vector mean(inputs.columns());
-        const Inputs rows = windows[front].input_rows;
-        for (const auto [row, pace] : rows)
-          AddScaled(1.0 / static_cast<double>(rows.size()), inputs.row(row), mean);
-        means[front] = {mean, mean};
+      if (front < windows.size()) Enter(front);
+      if (const std::size_t center = front - reach; center < windows.size()) {
+        const std::vector<std::size_t> neighbors = Neighbors(center);
+        for (std::size_t first = 0; first < neighbors.size(); first += kStepInputs) {
+          std::vector<std::span<float>> group;
+          Vector paces;
+          for (auto n = first; n < std::min(first + kStepInputs, neighbors.size()); ++n) {
+            group.push_back(VectorAt(neighbors[n]));
+            paces.push_back(PaceAt(neighbors[n]));
+          }
+          const Vector curvatures = Predict(group, paces, windows[center].outputs);
+          for (std::size_t n = 0; n < group.size(); ++n)
+            AddCurvature(neighbors[first + n], curvatures[n]);
+        }
+        Decay(center, {});
       }
-      if (front >= reach && front - reach < windows.size()) TrainWindow(windows, front - reach);
-      if (front < 2 * reach || !means.contains(front - 2 * reach)) continue;
-      auto& [change, start] = means[front - 2 * reach];
-      AddScaled(-1, start, change);
-      const Inputs rows = windows[front - 2 * reach].input_rows;
-      for (const auto [row, pace] : rows) AddScaled(pace / MeanPace(rows), change, inputs.row(row));
+      if (front >= 2 * reach) Leave(front - 2 * reach);
     }
+  }
+
+  Vector MeanOf(std::size_t center) {
+    double rows = 0;
+    for (const std::size_t i : Neighbors(center))
+      rows += static_cast<double>(windows[i].input_rows.size());
+    Vector mean(inputs.columns());
+    for (const std::size_t i : Neighbors(center))
+      AddScaled(static_cast<double>(windows[i].input_rows.size()) / rows, VectorAt(i), mean);
+    return mean;
+  }
+
+  // Turns the group's means into their changes. Each window's first output is scored first, in
+  // whole floats, and takes its step last.
+  void TrainGroup(const std::vector<std::size_t>& centers, std::map<std::size_t, Vector>& batch,
+                  Rows negatives) {
+    std::vector<Vector> trained;
+    std::vector<std::uint32_t> targets;
+    Vector gains;
+    for (const std::size_t center : centers) {
+      const bool label = windows[center].outputs[0] >= kPositive;
+      const std::uint32_t row = targets.emplace_back(windows[center].outputs[0] & ~kPositive);
+      const auto [pace, bias] = setup.output_rules[row];
+      const double p =
+          1 /
+          (1 + std::exp(-bias - PlainDot(trained.emplace_back(batch[center]), outputs.row(row))));
+      gains.push_back(static_cast<float>(rate * ((label ? 1 : 0) - p)));
+      loss -= std::log(label ? p : 1 - p);
+      const auto curvature = static_cast<float>(rate * p * (1 - p));
+      output_curvature[row] += pace * curvature;
+      for (const std::size_t i : Neighbors(center)) AddCurvature(i, curvature);
+    }
+    const std::vector<std::span<float>> group(trained.begin(), trained.end());
+    const Vector paces(group.size(), 1);
+    Vector own_curvatures;
+    for (std::size_t n = 0; n < group.size(); ++n) {
+      own_curvatures.push_back(Predict(std::span(group).subspan(n, 1), paces,
+                                       windows[centers[n]].outputs.subspan(1))[0]);
+    }
+    const Vector curvatures = Predict(group, paces, negatives, targets);
+    for (std::size_t n = 0; n < group.size(); ++n) {
+      for (const std::size_t i : Neighbors(centers[n]))
+        AddCurvature(i, own_curvatures[n] + curvatures[n]);
+      Vector& mean = batch[centers[n]];
+      AddScaled(-1, mean, trained[n]);
+      AddScaled(gains[n], outputs.row(targets[n]), trained[n]);
+      AddScaled(gains[n] * setup.output_rules[targets[n]].pace, mean, outputs.row(targets[n]));
+      mean = trained[n];
+    }
+  }
+
+  void TrainCbow(CbowBatch shape, Rows negatives) {
+    std::size_t entered = 0;
+    std::size_t left = 0;
+    for (std::size_t begin = 0; begin < windows.size(); begin += shape.windows()) {
+      const std::size_t end = std::min(begin + shape.windows(), windows.size());
+      const auto negatives_of = [&](std::size_t center) {
+        return negatives.subspan((begin / shape.members + center % shape.groups) * shape.negatives,
+                                 shape.negatives);
+      };
+      while (left + setup.reach < begin) Leave(left++);
+      while (entered < std::min(end + setup.reach, windows.size())) Enter(entered++);
+      std::map<std::size_t, Vector> batch;
+      std::vector<std::vector<std::size_t>> groups(shape.groups);
+      for (std::size_t center = begin; center < end; ++center) {
+        if (Neighbors(center).empty()) continue;
+        batch[center] = MeanOf(center);
+        groups[center % shape.groups].push_back(center);
+      }
+      for (const auto& centers : groups) {
+        if (!centers.empty()) TrainGroup(centers, batch, negatives_of(centers[0]));
+      }
+      for (const auto& [center, change] : batch) {
+        for (const std::size_t i : Neighbors(center)) AddScaled(PaceAt(i), change, VectorAt(i));
+      }
+      for (std::size_t center = begin; center < end; ++center) Decay(center, negatives_of(center));
+    }
+    while (left < entered) Leave(left++);
+  }
+
+  void Train(std::span<const Window> text, Rows negatives) {
+    windows = text;
+    setup.cbow ? TrainCbow(*setup.cbow, negatives) : TrainSkipGram();
   }
 };
 
@@ -170,7 +250,7 @@ constexpr std::uint32_t kRows = 12;  // So few that rows often repeat within a s
 
 struct RandomText {
   RandomText(Rng& rng, std::uint32_t reach, std::uint32_t most_rows, std::uint32_t most_outputs)
-      : windows(1 + rng.Below(30)) {
+      : windows(1 + rng.Below(90)) {
     for (OutputRule& rule : rules) rule = {1 + rng.Around(1), rng.Around(2)};
     for (std::size_t i = 0; i < windows.size(); ++i) {
       for (InputRow& input : inputs.emplace_back(1 + rng.Below(most_rows)))
@@ -203,14 +283,19 @@ TEST(WindowTrainer, MatchesTheScalarOracleAtAnyShapeOnEveryTarget) {
       WindowTrainer::Setup setup{{inputs.view(), curvatures.row(0).data()},
                                  {outputs.view(), curvatures.row(1).data()},
                                  text.rules,
-                                 reach,
-                                 seed % 2 == 1};
+                                 reach};
+      std::vector<std::uint32_t> negatives;
+      if (seed % 2 == 1) {
+        setup.cbow = {1 + rng.Below(8), 1 + rng.Below(8), rng.Below(9)};
+        negatives.resize((text.windows.size() + 8) * setup.cbow->negatives);
+        for (std::uint32_t& negative : negatives) negative = rng.Below(kRows);
+      }
       setup.pair_operands = seed >= 36;
       setup.weight_decay = seed % 3 == 0 ? 0 : 0.02F;
       setup.cold_outputs = seed % 5;
-      Oracle oracle{Matrix::CopyOf(inputs.view()), Matrix::CopyOf(outputs.view()), setup, 0.005F};
-      oracle.Train(text.windows);
-      const LossSum loss = WindowTrainer(setup).Train(text.windows, oracle.rate);
+      Oracle oracle{Matrix::CopyOf(inputs.view()), Matrix::CopyOf(outputs.view()), setup, 0.002F};
+      oracle.Train(text.windows, negatives);
+      const LossSum loss = WindowTrainer(setup).Train(text.windows, negatives, oracle.rate);
       // The last bit of a float can decide where it is cut.
       const double tolerance = oracle.cuts ? 6e-5 : 2e-5;
       EXPECT_TRUE(Near(inputs.view(), oracle.inputs.view(), tolerance));
@@ -231,8 +316,8 @@ TEST(WindowTrainer, CbowAddsTheWholeGradientToEachInput) {
   const std::vector<Window> windows = {{Inputs(ids).subspan(0, 1), target},
                                        {Inputs(ids).subspan(1, 1), target, 1, 1},
                                        {Inputs(ids).subspan(2, 1), target}};
-  const LossSum loss =
-      WindowTrainer({{inputs.view()}, {outputs.view()}, rules, 1, true}).Train(windows, 0.1F);
+  const LossSum loss = WindowTrainer({{inputs.view()}, {outputs.view()}, rules, 1, CbowBatch{}})
+                           .Train(windows, {}, 0.1F);
   // The mean is (0.5, 0.5), the score 0, and the gain 0.1 x (1 - 0.5).
   EXPECT_TRUE(Near(inputs.view(), MatrixOf({{1.1F, -0.1F}, {0.1F, 0.9F}, {9, 9}}).view(), 1e-6));
   EXPECT_TRUE(Near(outputs.view(), MatrixOf({{2.025F, -1.975F}}).view(), 1e-6));
@@ -253,14 +338,18 @@ TEST(WindowTrainer, LosesNoChangeOfAHeldWord) {
     Rng rng({1});
     Matrix inputs = RandomMatrix(8, 20, rng);
     Matrix outputs = RandomMatrix(2, 20, rng);
-    WindowTrainer trainer({.inputs = {inputs.view()},
-                           .outputs = {outputs.view()},
-                           .output_rules = rules,
-                           .reach = 1,
-                           .held_words = held_words,
-                           .held_uses = 3});
-    for (int run = 0; run < 2; ++run) trainer.Train(windows, 0.05F);
-    trainer.Flush();
+    HeldMeans held(held_words, 20);
+    for (std::size_t word = 0; word < held_words; ++word)
+      held.Hold(word, windows[word].input_rows, 3);
+    for (int thread = 0; thread < 3; ++thread) {  // The second goes on with what the first held.
+      WindowTrainer trainer({.inputs = {inputs.view()},
+                             .outputs = {outputs.view()},
+                             .output_rules = rules,
+                             .reach = 1,
+                             .held = &held});
+      trainer.Train(windows, {}, 0.05F);
+      if (thread > 0) trainer.Flush();
+    }
     return inputs;
   };
   OnEveryTarget([&] { EXPECT_TRUE(Near(train(3).view(), train(0).view(), 1e-5)); });
@@ -281,7 +370,7 @@ TEST(WindowTrainer, ShowsDivergenceInItsLoss) {
                                .output_rules = rules,
                                .reach = 1,
                                .pair_operands = paired});
-        EXPECT_FALSE(std::isfinite(trainer.Train(windows, 1).loss));
+        EXPECT_FALSE(std::isfinite(trainer.Train(windows, {}, 1).loss));
       }
     }
   });

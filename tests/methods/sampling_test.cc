@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/matrices.h"
+#include "wordshard/methods/held_words.h"
 #include "wordshard/methods/paces.h"
 #include "wordshard/methods/window_planner.h"
 
@@ -25,6 +26,14 @@ TEST(NegativeSampler, DrawsInProportionToAPowerOfTheCounts) {
   for (int i = 0; i < 360'000; ++i) draws[sampler.Draw(rng)] += 1e-4;
   EXPECT_THAT(draws, testing::Pointwise(testing::DoubleNear(0.1), {27, 0, 8, 1}));
   EXPECT_EQ(draws[1], 0);
+}
+
+TEST(NegativeSampler, DrawsEvenlyAmongWordsOfOneCount) {
+  const NegativeSampler sampler(std::vector<std::uint64_t>{9, 2, 2, 2, 1, 1, 2}, 1);
+  Rng rng({1});
+  std::vector<double> draws(7);
+  for (int i = 0; i < 190'000; ++i) draws.at(sampler.Draw(rng)) += 1e-4;
+  EXPECT_THAT(draws, testing::Pointwise(testing::DoubleNear(0.06), {9, 2, 2, 2, 1, 1, 2}));
 }
 
 TEST(HuffmanPaths, HaveOptimalLengthsAndProbabilitiesThatSumToOne) {
@@ -96,6 +105,60 @@ TEST(WindowPlanner, DrawsRadiiAndNegativesEvenly) {
     // A draw of the target itself is skipped.
     EXPECT_THAT(drawn, testing::Pointwise(testing::DoubleNear(0.05), {0, 1, 3}));
   }
+}
+
+TEST(WindowPlanner, GivesAPositionEveryRadiusAlikeOverManyRuns) {
+  const WindowPlanner planner = PlannerFor({10}, {.sample = 0});
+  Rng rng({2});
+  WindowPlanner::Plan plan;
+  std::vector<double> radii(5);
+  for (int run = 0; run < 4000; ++run) {
+    planner.Fill(std::vector<Token>(6, 0), OwnRows(1), rng, plan);
+    radii[plan.windows[1].after] += 1e-3;
+  }
+  EXPECT_THAT(radii, testing::Pointwise(testing::DoubleNear(0.1), {0, 1, 1, 1, 1}));
+}
+
+TEST(MostWindowsAtOnce, FallsWhereWordsRepeatOrShareARow) {
+  const auto windows = [](WordId words, bool shared) {
+    InputLists lists;
+    for (WordId word = 0; word < words; ++word) {
+      lists.Add({word});
+      if (shared) lists.Add({words});
+      lists.EndList();
+    }
+    const std::vector<float> counts(words, 7);
+    return MostWindowsAtOnce(lists, counts, InputUses(lists, counts, words + 1), 0.05);
+  };
+  EXPECT_NEAR(windows(8, false), 2, 1e-6);
+  EXPECT_NEAR(windows(400, false), 100, 1e-6);
+  EXPECT_NEAR(windows(400, true), 0.5, 0.01);
+}
+
+TEST(HeldWords, KeepsTheLateStepsOnASharedRowWithinTheLimit) {
+  const auto lists_of = [] {
+    InputLists lists;
+    for (WordId word = 0; word < 100; ++word) {
+      for (const WordId row : {word, 100 + word, 200U}) lists.Add({row});
+      lists.EndList();
+    }
+    return lists;
+  };
+  std::vector<float> counts(100, 1000);
+  counts[98] = 24;
+  counts[99] = 15;
+  InputLists lists = lists_of();
+  const HeldWords damped(lists, {counts, 201, 0.1});
+  ASSERT_EQ(damped.uses().size(), 99U);
+  EXPECT_EQ(damped.uses()[0], 16);
+  EXPECT_EQ(damped.uses()[98], 3);
+  EXPECT_EQ(lists[0][1].pace, 1);
+  EXPECT_NEAR(lists[0][2].pace * 0.1 * (98 * 16 + 3), 8, 1e-3);
+  EXPECT_EQ(lists[99][2].pace, 1);
+
+  lists = lists_of();
+  EXPECT_EQ(HeldWords(lists, {counts, 201, 0.12, 1, false}).uses().size(), 4U);
+  EXPECT_EQ(lists[0][2].pace, 1);
 }
 
 TEST(WindowPlanner, ExpectsTheLabelsThatItThenGives) {

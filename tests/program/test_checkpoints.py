@@ -87,7 +87,9 @@ def test_a_checkpoint_of_format_version_1_resumes_as_it_did(name, tmp_path, outp
     options = ["--config", stored / "options.ini", "--corpus", stored / "corpus.txt"]
     messages = run("train", *options, "--checkpoint", stored, "--resume", "--output", output).stderr
     assert "resuming at epoch" in messages
-    np.testing.assert_allclose(load(output)[1], np.loadtxt(stored / "finished.txt"), atol=1e-3)
+    # This version draws other windows and negatives, so a stream method's last steps differ.
+    tolerance = 1e-3 if name == "stopped-swivel" else 0.2
+    np.testing.assert_allclose(load(output)[1], np.loadtxt(stored / "finished.txt"), atol=tolerance)
 
 
 def test_replicas_resume_on_another_number_of_ranks(corpus, tmp_path):

@@ -1,7 +1,9 @@
 // The training step that word2vec and fastText share, applied to a run of windows.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,6 +26,12 @@ struct InputRow {
   float pace = 1;
 };
 
+[[nodiscard]] inline float MeanPace(std::span<const InputRow> rows) {
+  float sum = 0;
+  for (const InputRow input : rows) sum += input.pace;
+  return sum / static_cast<float>(std::ssize(rows));
+}
+
 // What is fixed about an output row.
 struct OutputRule {
   float pace = 1;  // The factor on its steps.
@@ -39,6 +47,44 @@ struct Window {
   std::span<const std::uint32_t> outputs;  // What the window must predict.
   std::uint16_t before = 0;
   std::uint16_t after = 0;
+
+  [[nodiscard]] std::size_t neighbors() const { return before + after; }
+  // The position of the nth neighbour, if this window's own is `center`.
+  [[nodiscard]] std::size_t Neighbor(std::size_t center, std::size_t n) const {
+    return center - before + n + (n >= before ? 1 : 0);
+  }
+};
+
+// CBOW takes the means of a batch of windows, trains those, and then passes their changes to the
+// inputs. Window i of a batch is in group i % groups, and a group's windows share their negatives.
+struct CbowBatch {
+  static constexpr std::size_t kMostMembers = 8;
+
+  std::size_t groups = 1;
+  std::size_t members = 1;    // Of each group.
+  std::size_t negatives = 0;  // Of each group.
+
+  [[nodiscard]] std::size_t windows() const { return groups * members; }
+};
+
+// The means of the first words, which are trained in their rows' stead for several uses. That saves
+// most of the memory traffic of n-grams. Threads that share the inputs share these too.
+struct HeldMeans {
+  static constexpr int kUnread = -1;
+  struct alignas(64) Word {
+    std::span<const InputRow> rows;
+    int uses = 1;  // Between renewals, on average.
+    float pace = 1;
+    std::atomic<int> uses_left = kUnread;
+    std::atomic_flag renewing;
+  };
+
+  HeldMeans(std::size_t count, std::size_t dim);
+  // Call it for each word, whose number is its first row. `rows` must outlive this.
+  void Hold(std::size_t word, std::span<const InputRow> rows, int uses);
+
+  std::vector<Word> words;
+  Matrix means;  // Two rows for each: its value, and the value that it was read with.
 };
 
 // Recent copies of vectors that a matrix's rows were multiplied with.
@@ -68,14 +114,11 @@ class WindowTrainer {
     std::size_t reach = 0;  // No window is wider on either side.
     // CBOW predicts from the mean of all the window's input rows, and adds the whole gradient to
     // each. Skip-gram predicts from each neighbour.
-    bool cbow = false;
+    std::optional<CbowBatch> cbow;
     float weight_decay = 0;  // Each pair's loss gains half of this times its two squared lengths.
     std::size_t cold_outputs = 0;  // How many of a window's first outputs are worth prefetching.
-    // A position whose first input row is below `held_words` keeps its mean in this thread for
-    // `held_uses` visits, which saves most of the memory traffic of a frequent word's n-grams.
-    std::size_t held_words = 0;
-    std::size_t held_uses = 1;
-    // Lets skip-gram cut its operands to bfloat16, where the CPU can multiply those in pairs.
+    HeldMeans* held = nullptr;
+    // Lets a step cut its operands to bfloat16, where the CPU can multiply those in pairs.
     bool pair_operands = false;
   };
   explicit WindowTrainer(const Setup& setup);
@@ -83,19 +126,20 @@ class WindowTrainer {
   // A position of one row is trained in place. The mean of several is read when it comes within
   // reach, and trained at their mean pace. When it leaves, each takes the change at its own pace.
   // The loss has one term for each prediction, and leaves out the weight decay.
-  LossSum Train(std::span<const Window> windows, float rate);
-  // Adds the changes of the held means to their rows. Their lists of rows must last until then.
-  void Flush();
+  // `negatives` are those of CBOW's groups, in order. One that is a window's first output is
+  // skipped.
+  LossSum Train(std::span<const Window> windows, std::span<const std::uint32_t> negatives,
+                float rate);
+  // Adds the changes of the held means to their rows.
+  void Flush() const;
 
-  struct HeldWord {
-    std::span<const InputRow> rows;  // Empty until its mean is read.
-    std::size_t uses = 0;
-  };
-  // Each mean takes two rows: its value, and the value that it was read with.
   struct Memory {
-    Matrix ring;  // CBOW's hidden vector, and then a slot for each position within reach.
-    Matrix held_means;
-    std::vector<HeldWord> held;
+    static constexpr std::size_t kRunningSumColumns = 64;  // A batch's then fit in the L1 cache.
+    Matrix ring;  // Two rows for each position within reach, as in HeldMeans.
+    Matrix zeros;
+    Matrix means;
+    Matrix trained;
+    Matrix running_sums;
   };
 
  private:

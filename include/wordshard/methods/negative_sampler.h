@@ -17,19 +17,23 @@ class NegativeSampler {
   // The caller owns the generator, so threads share one sampler without locks.
   [[nodiscard]] WordId Draw(Rng& rng) const {
     const std::uint64_t bits = rng.Next();
-    const auto own = static_cast<WordId>(((bits >> 32) * slots_.size()) >> 32);
-    const Slot slot = slots_[own];
-    // Arithmetic, since a branch here would be mispredicted after waiting for memory.
-    const auto keep = static_cast<WordId>(static_cast<std::uint32_t>(bits) < slot.threshold);
-    return slot.alias + keep * (own - slot.alias);
+    const Slot& slot = slots_[((bits >> 32) * slots_.size()) >> 32];
+    const Words words = slot.words[static_cast<std::uint32_t>(bits) < slot.threshold ? 0 : 1];
+    return words.first + rng.Below(words.count);
   }
   [[nodiscard]] double probability(WordId word) const { return probabilities_[word]; }
 
  private:
+  // Neighbours in the vocabulary that have the same count. There are so few such stretches that
+  // their table stays in the cache.
+  struct Words {
+    WordId first;
+    WordId count;
+  };
   // An alias table, so even the rarest word keeps its share.
   struct Slot {
     std::uint32_t threshold;
-    WordId alias;
+    Words words[2];  // Below the threshold, and from it on.
   };
   std::vector<Slot> slots_;
   std::vector<double> probabilities_;

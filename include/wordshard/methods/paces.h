@@ -25,6 +25,11 @@ namespace wordshard {
 // with, and leaves them to the rare words that need them.
 [[nodiscard]] float SayInNgrams(double word_uses, const MethodOptions& options);
 
+// How many windows can take their steps from the same values of the inputs without overshooting.
+// It is few where a row is in many positions' lists.
+[[nodiscard]] double MostWindowsAtOnce(const InputLists& lists, std::span<const float> kept_counts,
+                                       std::span<const float> uses, double rate);
+
 [[nodiscard]] std::vector<OutputRule> OutputRules(std::span<const Labels> labels,
                                                   const MethodOptions& options);
 

@@ -29,7 +29,7 @@ class WindowPlanner {
   struct Plan {
     std::vector<Window> windows;
     std::vector<Token> kept;
-    std::vector<WordId> draws;
+    std::vector<WordId> draws;  // With a batch, the negatives of its groups.
     std::vector<std::uint32_t> outputs;
   };
 
@@ -38,6 +38,9 @@ class WindowPlanner {
 
   void Fill(std::span<const Token> run, const InputLists& inputs, Rng& rng, Plan& plan) const;
 
+  // Makes the plans CBOW's, for batches of at most so many windows.
+  void UseBatches(double most_windows);
+  [[nodiscard]] const std::optional<CbowBatch>& batch() const { return batch_; }
   // How many of a window's first outputs no recent window has used.
   [[nodiscard]] std::size_t cold_outputs() const;
   // What to expect of an epoch: how often each word is kept, and each output row's labels.
@@ -47,14 +50,17 @@ class WindowPlanner {
  private:
   void Subsample(std::span<const Token> run, Rng& rng, std::vector<Token>& kept) const;
   void DrawNegatives(Rng& rng, Plan& plan) const;
+  void DrawForGroups(Rng& rng, Plan& plan) const;
 
   std::uint32_t window_;
+  std::vector<std::uint32_t> radii_;
   std::size_t negatives_;
   std::size_t fresh_negatives_;
-  std::vector<std::uint32_t> keep_thresholds_;  // Out of 2^31.
+  std::vector<std::uint32_t> keep_thresholds_;  // Out of 2^31. The last serves all later words.
   std::vector<float> kept_counts_;
   std::optional<NegativeSampler> sampler_;  // Without it, `paths_` gives the outputs.
   RowLists paths_;
+  std::optional<CbowBatch> batch_;
 };
 
 }  // namespace wordshard
