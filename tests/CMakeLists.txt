@@ -39,6 +39,7 @@ add_module_tests(loading RANKS 1 2 3)
 add_module_tests(streams RANKS 1 2 3 5)
 add_module_tests(blocks RANKS 1 2 3 5)
 add_module_tests(eval)
+add_module_tests(training)
 add_module_tests(study)
 
 # Without WORDSHARD_FUZZ these are only compiled, which keeps them in step with the readers.

@@ -105,8 +105,8 @@ void Progress::Tell(const std::function<void(const State&)>& callback, State sta
   const double done = std::max(state.fraction - first_fraction_, 1e-9);
   state.items = items_;
   state.seconds_left = since_start_.seconds() * (1 - state.fraction) / done;
-  if (callback) callback(state);
   since_told_ = {};
+  if (callback) callback(state);
 }
 
 void Progress::Update(const State& state) {

@@ -82,8 +82,7 @@ class OwnedCells {
     malloc_trim(0);
     const std::uint64_t total = job.world().Allreduce(counted.load(), Reduction::kSum);
     if (total == 0) {
-      throw AgreedError(
-          "no two words of the vocabulary share a line, so there is nothing to learn.");
+      throw AgreedError("the counts hold no pair of words, so there is nothing to learn.");
     }
     job.Say(fmt::format("counted {} cells in {} x {} blocks", total, method.grid.blocks(),
                         method.grid.blocks()));

@@ -128,6 +128,11 @@ void Recipe::Check() const {
   method().fill_defaults(filled, 0);
 }
 
+std::optional<CountsShape> Recipe::CountsNeeded() const {
+  if (!method().trains_on_counts() || options.common.resample) return std::nullopt;
+  return CountsShape{options.common.window, options.counting};
+}
+
 Settings Recipe::SettledBy(Start start) const {
   Settings settled = method().settled_by ? method().settled_by(options, start) : Settings();
   settled.emplace("dim", static_cast<std::int64_t>(start.model->dim()));

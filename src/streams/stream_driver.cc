@@ -230,9 +230,6 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
 
 std::optional<Hdf5File> TrainStream(const Run& run, const StreamTask& task,
                                     const std::string& output) {
-  if (run.job.world().Allreduce(task.corpus.HasAPair() ? 1 : 0, Reduction::kMax) == 0) {
-    throw AgreedError("no two words of the vocabulary share a line, so there is nothing to learn.");
-  }
   return StreamDriver(run, task).Train(output);
 }
 

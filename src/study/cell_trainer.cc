@@ -63,7 +63,7 @@ bool CellTrainer::Finished(const StudyCell& cell) const {
 void CellTrainer::Count(std::span<const StudyRun> runs) {
   std::map<int, int> widest;  // By block size.
   for (const StudyRun& run : runs) {
-    if (!run.cell->recipe.method().trains_on_counts() || Finished(*run.cell)) continue;
+    if (!run.cell->recipe.CountsNeeded() || Finished(*run.cell)) continue;
     int& window = widest[run.cell->recipe.options.counting.block_size];
     window = std::max(window, WindowOf(run.cell));
   }
@@ -87,35 +87,31 @@ void CellTrainer::Count(std::span<const StudyRun> runs) {
 void CellTrainer::TrainModel(const StudyCell& cell) const {
   const Communicator& world = job_.world();
   const std::string path = folder_.ModelOf(cell);
-  CheckpointOptions saving{.folder = path + ".checkpoint"};
+  TrainOptions options{
+      .recipe = cell.recipe, .output = path, .checkpoint = {.folder = path + ".checkpoint"}};
+  CheckpointOptions& saving = options.checkpoint;
   saving.resume = OnLastRank(world, [&] { return fs::exists(saving.folder); });
-  Checkpoints checkpoints(job_, saving);
-  const bool resumed = checkpoints.resumed() != nullptr;
+  if (const auto shape = cell.recipe.CountsNeeded()) {
+    const int block_size = shape->counting.block_size;
+    if (counting_failures_.contains(block_size))
+      throw AgreedError("{}", counting_failures_.at(block_size));
+    options.counts = folder_.CountsOf(block_size);
+  }
   malloc_trim(0);
   const UsageMeter meter;
-  std::optional<CountsFile> counts;
-  world.Together([&] {
-    if (!cell.recipe.method().trains_on_counts()) return;
-    const int block_size = cell.recipe.options.counting.block_size;
-    if (counting_failures_.contains(block_size))
-      throw Error("{}", counting_failures_.at(block_size));
-    counts.emplace(folder_.CountsOf(block_size));
-  });
-  const TrainingData data{
-      counts ? nullptr : &corpus_, counts ? &*counts : nullptr, {}, folder_.origin};
-  auto file = Training{job_, cell.recipe, data}.Train(checkpoints, RunLog(job_, ""), path);
-  const Settings cost = {{"seconds", world.Allreduce(meter.seconds(), Reduction::kMax)},
-                         {"cpu_seconds", world.Allreduce(meter.cpu_seconds(), Reduction::kSum)},
-                         {"peak_bytes", static_cast<std::int64_t>(
-                                            world.Allreduce(meter.peak_bytes(), Reduction::kMax))}};
-  world.Together([&] {
-    if (!file) return;
-    file->WriteAttributes(cost);
-    if (resumed) file->WriteAttributes({{"cost_note", "since it was resumed"}});
-    file->Commit();
-    std::error_code harmless;
-    fs::remove_all(saving.folder, harmless);
-  });
+  options.more_attributes = [&](bool resumed) {
+    Settings cost = {{"seconds", world.Allreduce(meter.seconds(), Reduction::kMax)},
+                     {"cpu_seconds", world.Allreduce(meter.cpu_seconds(), Reduction::kSum)},
+                     {"peak_bytes", static_cast<std::int64_t>(
+                                        world.Allreduce(meter.peak_bytes(), Reduction::kMax))}};
+    if (resumed) cost["cost_note"] = "since it was resumed";
+    return cost;
+  };
+  const TrainingText text{.corpus = options.counts.empty() ? &corpus_ : nullptr,
+                          .origin = folder_.origin};
+  wordshard::Train(job_, options, text, ConsoleObserver());
+  std::error_code harmless;
+  if (world.is_last()) fs::remove_all(saving.folder, harmless);
 }
 
 bool CellTrainer::Train(const StudyRun& run) const {

@@ -1,4 +1,4 @@
-#include "wordshard/training/health.h"
+#include "training/health.h"
 
 #include <fmt/format.h>
 

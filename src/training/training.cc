@@ -1,146 +1,177 @@
 #include "wordshard/training/training.h"
 
 #include <filesystem>
-#include <numeric>
+#include <memory>
 
+#include "training/drivers.h"
+#include "training/settled_options.h"
+#include "wordshard/base/machine.h"
 #include "wordshard/base/strings.h"
-#include "wordshard/blocks/block_counting.h"
-#include "wordshard/blocks/block_driver.h"
-#include "wordshard/kernels/instruction_set.h"
-#include "wordshard/training/health.h"
+#include "wordshard/loading/corpus_loader.h"
+#include "wordshard/loading/resampling.h"
 
 namespace wordshard {
 namespace {
 
-const Vocabulary& VocabularyOf(const TrainingData& data) {
-  return data.corpus != nullptr ? data.corpus->vocabulary : data.counts->vocabulary();
+std::string Identify(const Model& start, const std::string& path) {
+  const std::span<const float> values = start.vectors.view().padded();
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  return fmt::format("{} (checksum {:016x})", std::filesystem::path(path).filename().string(),
+                     StableHash(bytes));
 }
 
-// Each of these calls `use` with a task that lasts only that long.
-template <class Use>
-auto WithStreamTask(const Training& training, const Use& use) {
-  const Recipe& recipe = training.recipe;
-  const Corpus& corpus = *training.data.corpus;
-  std::unique_ptr<StreamMethod> method;
-  training.job.world().Together(
-      [&] { method = recipe.method().make_stream(recipe.options, corpus, training.data.start); });
-  return use(StreamTask{corpus, *method, recipe.options.common, training.model_per});
-}
-
-template <class Use>
-auto WithBlockTask(const Training& training, const Use& use) {
-  const Recipe& recipe = training.recipe;
-  const TrainingData& data = training.data;
-  std::unique_ptr<BlockMethod> method;
-  training.job.world().Together([&] {
-    method = recipe.method().make_block(recipe.options, VocabularyOf(data), data.start);
-    if (data.counts != nullptr) data.counts->CheckServes(method->layering);
-  });
-  return use(BlockTraining{*method, static_cast<std::uint64_t>(recipe.options.common.seed),
-                           data.corpus, data.counts});
-}
-
-Footprint StreamFootprint(const Training& training, const StreamTask& task) {
-  Footprint footprint = FootprintOf(training.job, task);
-  footprint.size_options = training.recipe.method().size_options;
-  return footprint;
-}
-
-std::string Listed(const Settings& settings) {
-  std::string line = "settings:";
-  for (const auto& [key, value] : settings)
-    line += fmt::format(" {}={}", OptionName(key), ToString(value));
-  return line;
-}
-
-CountsShape ShapeToKeep(const Recipe& recipe) {
-  return {recipe.options.common.window, recipe.options.counting};
-}
-
-// Collective. Counts the corpus into the checkpoint folder, unless an earlier run has.
-void KeepCounts(const Training& training, const std::string& path,
-                std::optional<CountsFile>& counts) {
-  const Communicator& world = training.job.world();
-  const CountsShape shape = ShapeToKeep(training.recipe);
-  int kept = 0;
-  world.Together([&] {
-    if (!world.is_last() || !std::filesystem::exists(path)) return;
-    const CountsFile old(path);
-    kept = old.origin() == training.data.origin && old.shape().window >= shape.window &&
-                   old.shape().counting.block_size == shape.counting.block_size
-               ? 1
-               : 0;
-  });
-  if (world.Allreduce(kept, Reduction::kMax) != 0) {
-    training.job.Say(fmt::format("using the counts in '{}'", path));
-  } else {
-    WriteCounts(training.job, *training.data.corpus, shape, training.data.origin, path);
+// All its calls are collective.
+class TrainingRun {
+ public:
+  TrainingRun(Job& job, const TrainOptions& asked, const TrainingText& text)
+      : job_(job), text_(text) {
+    job.world().Together([&] {
+      settled_ = std::make_unique<SettledOptions>(job, asked, text);
+      if (!job.world().is_last()) return;
+      test_sets_ = TestSets::Load(asked.tests);
+      for (const std::string& note : test_sets_.notes) Say(note);
+    });
   }
-  training.data.corpus->tokens = {};
-  world.Together([&] { counts.emplace(path); });
+
+  TrainingPlan Plan() {
+    const Footprint footprint = Load().Plan(!options().checkpoint.folder.empty());
+    const std::string shards = corpus_ ? fmt::format("{:<20}{}, with {} tokens to train on\n",
+                                                     "shards:", corpus_->shards, corpus_->size)
+                                       : "";
+    return {footprint, shards + DescribePlan(job_, footprint)};
+  }
+
+  TrainedModel Train() {
+    const Communicator& world = job_.world();
+    if (world.size() > 1 && options().output.empty()) {
+      throw AgreedError("a run on several ranks needs --output.");
+    }
+    TrainedModel trained(options().output, job_.scratch_folder());
+    Checkpoints checkpoints(job_, options().checkpoint);
+    const bool resumed = checkpoints.resumed() != nullptr;
+    world.Together([&] {
+      if (resumed) settled_->FollowCheckpoint(checkpoints.resumed()->ReadAttributes("identity"));
+    });
+    const RunLog log(job_, options().log);
+    std::optional<Hdf5File> file = Load().Train(checkpoints, log, trained.path());
+    corpus_.reset();
+    settled_->start.reset();
+    Settings more = options().more_attributes ? options().more_attributes(resumed) : Settings();
+    if (!options().corpus.empty()) more["corpus"] = Join(options().corpus, "\n");
+    world.Together([&] {
+      if (!file) return;
+      file->WriteAttributes(more);
+      trained.evaluation = EvaluateAndCommit(*file);
+      checkpoints.MarkFinished();
+    });
+    return trained;
+  }
+
+ private:
+  [[nodiscard]] const TrainOptions& options() const { return settled_->options; }
+
+  // Reads the text, whose size then decides the options that are still open.
+  Drivers Load() {
+    const std::optional<Model>& start = settled_->start;
+    const std::optional<CountsFile>& counts = settled_->counts;
+    TrainingData data{.start = {start ? &*start : nullptr, options().freeze, !counts}};
+    if (counts) {
+      data.counts = &*counts;
+      data.origin = counts->origin();
+    } else if (text_.corpus != nullptr) {
+      data.corpus = &corpus_.emplace(*text_.corpus);
+      data.origin = text_.origin;
+    } else {
+      data.corpus =
+          &corpus_.emplace(LoadCorpus(job_, {options().corpus, text_.sentences, ThrowIfCancelled},
+                                      options().text, start ? &start->vocabulary : nullptr));
+      data.origin = OriginOf(*data.corpus, options().text);
+      data.origin["init"] = "none";
+    }
+    if (start) {
+      data.origin["init"] = Identify(*start, options().init) + (options().freeze ? ", frozen" : "");
+    }
+    Recipe& recipe = settled_->options.recipe;
+    recipe.FillDefaults(data.tokens());
+    if (recipe.options.common.resample) Resample(data);
+    return {job_, recipe, data, options().model_per};
+  }
+
+  void Resample(TrainingData& data) {
+    *data.corpus = Resampled(job_, *data.corpus, options().recipe.options.common.seed);
+    const Settings of_sample = OriginOf(*data.corpus, options().text);
+    for (const char* key : {"corpus_checksum", "corpus_tokens", "resample_seed"}) {
+      data.origin[key] = of_sample.at(key);
+    }
+  }
+
+  // A failure to score the model must not lose it.
+  std::string EvaluateAndCommit(Hdf5File& file) const {
+    std::string report;
+    std::string failure;
+    try {
+      if (!test_sets_.empty()) report = Evaluate(file);
+    } catch (const std::exception& error) {
+      failure = Explain(error);
+    }
+    ThrowIfCancelled();
+    file.Commit();
+    if (failure.empty()) return report;
+    if (!options().output.empty()) {
+      throw Error("wrote '{}', but could not evaluate it: {}", options().output, failure);
+    }
+    Say("warning: could not evaluate the model: " + failure);
+    return report;
+  }
+
+  std::string Evaluate(Hdf5File& file) const {
+    // A block method's model may be larger than any one node. Being killed now would lose it.
+    const std::vector<std::uint64_t> shape = file.Shape("vectors");
+    if (Matrix::Bytes(shape[0], shape[1]) > MemoryLimit() / 4 * 3) {
+      throw Error("its vectors do not fit in this node's memory. Run 'eval' on a larger one.");
+    }
+    const EvalOptions& eval = options().eval;
+    const Lexicon lexicon(Model::Read(file, eval.parts()), eval.case_rule);
+    const auto evaluation = Evaluation::Run(lexicon, test_sets_, eval, job_.threads());
+    evaluation.Write(file);
+    return evaluation.Text();
+  }
+
+  Job& job_;
+  const TrainingText& text_;
+  std::unique_ptr<SettledOptions> settled_;
+  TestSets test_sets_;
+  std::optional<Corpus> corpus_;
+};
+
+template <class Work>
+auto Observed(const Observer& observer, const Work& work) {
+  const Observing observing(observer);
+  try {
+    return work();
+  } catch (const Error&) {
+    ThrowIfCancelled();  // Communicator::Together keeps only an exception's message.
+    throw;
+  }
 }
 
 }  // namespace
 
-std::uint64_t TrainingData::tokens() const {
-  if (corpus != nullptr) return corpus->size;
-  const std::vector<std::uint64_t>& words = counts->vocabulary().counts();
-  return std::reduce(words.begin(), words.end());
+TrainedModel Train(const TrainOptions& options, const TrainingText& text,
+                   const Observer& observer) {
+  const Observing observing(observer);
+  Job job(Communicator(), options.resources);
+  return Train(job, options, text, observer);
 }
 
-Footprint Training::Plan(bool with_checkpoints) const {
-  if (!recipe.method().trains_on_counts()) {
-    return WithStreamTask(*this,
-                          [&](const StreamTask& task) { return StreamFootprint(*this, task); });
-  }
-  return WithBlockTask(*this, [&](const BlockTraining& task) {
-    const bool keeps_counts = with_checkpoints && task.corpus != nullptr;
-    return FootprintOf(job, task, keeps_counts ? std::optional(ShapeToKeep(recipe)) : std::nullopt);
-  });
+TrainedModel Train(Job& job, const TrainOptions& options, const TrainingText& text,
+                   const Observer& observer) {
+  return Observed(observer, [&] { return TrainingRun(job, options, text).Train(); });
 }
 
-std::optional<Hdf5File> Training::Train(Checkpoints& checkpoints, const RunLog& log,
-                                        const std::string& output) const {
-  Settings settings = recipe.Used();
-  settings.insert(data.origin.begin(), data.origin.end());
-  checkpoints.SetIdentity(settings, recipe.Unrecorded());
-  job.Say(fmt::format("training {} on {} rank(s) with {} thread(s) each, using {}",
-                      recipe.method().name, job.world().size(), job.threads(), InstructionSet()));
-  job.Say(Listed(recipe.Used()));
-  const Run run{job,
-                checkpoints,
-                log,
-                recipe.options.common.epochs,
-                data.start.model != nullptr,
-                recipe.method().remedy_for_no_pairs};
-  const auto train_stream = [&](const StreamTask& task) {
-    CheckFits(job, StreamFootprint(*this, task));
-    settings["model_per"] = model_per == ModelPer::kNode ? "node" : "rank";
-    return TrainStream(run, task, output);
-  };
-  const auto train_blocks = [&](BlockTraining task) {
-    std::optional<CountsFile> counts;
-    if (task.corpus != nullptr && checkpoints.enabled()) {
-      KeepCounts(*this, checkpoints.PathOf("checkpoint-counts.h5"), counts);
-      task.corpus = nullptr;
-      task.counts = &*counts;
-    }
-    return TrainBlocks(run, task, output);
-  };
-  std::optional<Hdf5File> file = recipe.method().make_stream ? WithStreamTask(*this, train_stream)
-                                                             : WithBlockTask(*this, train_blocks);
-  job.world().Together([&] {
-    if (!file) return;
-    VocabularyOf(data).Write(*file);
-    file->WriteAttributes(settings);
-    file->WriteAttributes({{"ranks", std::int64_t{job.world().size()}},
-                           {"threads", std::int64_t{job.threads()}},
-                           {"instruction_set", InstructionSet()}});
-    const std::vector<std::string> ailments = Ailments(*file, recipe, data.tokens(), data.start);
-    for (const std::string& ailment : ailments) Say("warning: " + ailment);
-    if (!ailments.empty()) file->WriteAttributes({{"warnings", Join(ailments, "\n")}});
-  });
-  return file;
+TrainingPlan PlanTraining(Job& job, const TrainOptions& options, const TrainingText& text,
+                          const Observer& observer) {
+  return Observed(observer, [&] { return TrainingRun(job, options, text).Plan(); });
 }
 
 }  // namespace wordshard

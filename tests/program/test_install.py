@@ -16,6 +16,8 @@ project(user CXX)
 find_package(wordshard 0.1 REQUIRED)
 add_executable(user user.cc)
 target_link_libraries(user PRIVATE wordshard::model)
+add_executable(trainer trainer.cc)
+target_link_libraries(trainer PRIVATE wordshard::training)
 """
 
 
@@ -48,14 +50,18 @@ def test_its_job_scripts_find_the_program(prefix):
     assert output_of("bash", "-c", script, env=environment).startswith("wordshard ")
 
 
-def test_another_project_loads_a_model_with_the_manuals_example(prefix, fasttext_model, tmp_path):
-    example = (ROOT / "docs/install.md").read_text().split("```cpp\n")[1].split("```")[0]
-    (tmp_path / "user.cc").write_text(example)
+def test_another_project_runs_the_manuals_examples(prefix, fasttext_model, corpus, tmp_path):
+    examples = (ROOT / "docs/install.md").read_text().split("```cpp\n")[1:]
+    for name, example in zip(["user.cc", "trainer.cc"], examples, strict=True):
+        (tmp_path / name).write_text(example.split("```")[0])
     (tmp_path / "CMakeLists.txt").write_text(PROJECT)
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", *(["-GNinja"] if shutil.which("ninja") else [])]
     output_of("cmake", "-S", tmp_path, "-B", tmp_path / "b", *options)
     output_of("cmake", "--build", tmp_path / "b")
     assert output_of(tmp_path / "b/user", fasttext_model) == "200 words of 20 numbers\n"
+    said = output_of(tmp_path / "b/trainer", corpus, stderr=subprocess.STDOUT).splitlines()
+    assert [line.split(":")[0] for line in said] == ["epoch 1", "epoch 2", "200 words"]
+    assert "libmpi" not in output_of("ldd", tmp_path / "b/trainer")
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,9 @@ install(CODE "execute_process(COMMAND [[${top}/tools/commands-page.sh]] man [[$<
                 OUTPUT_FILE [[${PROJECT_BINARY_DIR}/wordshard.1]] COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES ${PROJECT_BINARY_DIR}/wordshard.1 DESTINATION share/man/man1)
 
-# The modules that need no MPI.
-foreach(module IN ITEMS base kernels store text model eval)
+# The library, which needs no MPI.
+foreach(module IN ITEMS base kernels comm store text cooc model methods eval job loading checkpoints
+                        streams blocks training)
   install(TARGETS wordshard_${module} EXPORT wordshardTargets DESTINATION lib INCLUDES DESTINATION include)
   install(DIRECTORY ${top}/include/wordshard/${module} DESTINATION include/wordshard)
 endforeach()
@@ -51,6 +52,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "openmpi-bin, python3, python3-h5py, python3-matplotlib, python3-numpy, python3-scipy")
 # What find_package(wordshard) needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libarchive-dev, libboost-program-options-dev, libdnnl-dev, \
-libfmt-dev, libhdf5-dev, libhwy-dev, libicu-dev, zlib1g-dev, libbz2-dev, liblz4-dev, liblzma-dev, \
+libboost-serialization-dev, libfmt-dev, libhdf5-dev, libhwy-dev, libicu-dev, zlib1g-dev, libbz2-dev, liblz4-dev, liblzma-dev, \
 libzstd-dev")
 include(CPack)

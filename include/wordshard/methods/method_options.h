@@ -40,6 +40,7 @@ struct CommonOptions {
   double learning_rate = kOpen;
   double start_radius = kOpen;
   std::int64_t seed = 1;
+  bool resample = false;
 
   void Declare(OptionSet& option) {
     option.Choice("preset", preset, {"tuned", "reference"},
@@ -53,6 +54,7 @@ struct CommonOptions {
            "A vector's numbers start at random within this of zero.");
     option("seed", seed, {0, std::numeric_limits<std::int64_t>::max()},
            "Decides every random draw.");
+    option("resample", resample, "Train on a bootstrap sample of the lines, drawn from --seed.");
   }
 };
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "wordshard/cooc/counts_file.h"
 #include "wordshard/methods/block_method.h"
 #include "wordshard/methods/method_options.h"
 #include "wordshard/methods/start.h"
@@ -56,6 +58,8 @@ struct Recipe {
   void FillDefaults(std::uint64_t tokens) { method().fill_defaults(options, tokens); }
   // Throws if options contradict each other.
   void Check() const;
+  // The counts that can take the place of the text, if any can. Fill the defaults first.
+  [[nodiscard]] std::optional<CountsShape> CountsNeeded() const;
   // The values that a starting model requires of some options.
   [[nodiscard]] Settings SettledBy(Start start) const;
   // Whether the model for any narrower window is a part of this one's. See Method::write_narrower.
