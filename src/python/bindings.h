@@ -22,5 +22,6 @@ namespace py = pybind11;
 
 void BindModel(py::module_& module);
 void BindComparing(py::module_& module);
+void BindTraining(py::module_& module);
 
 }  // namespace wordshard::python

@@ -53,6 +53,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("release_threads", [] { omp_pause_resource_all(omp_pause_soft); });
   BindModel(module);
   BindComparing(module);
+  BindTraining(module);
 }
 
 }  // namespace wordshard::python

@@ -11,13 +11,17 @@ from wordshard import _core
 from wordshard.comparing import align, compare, weat
 from wordshard.errors import Error, NoVectorError
 from wordshard.model import Model
+from wordshard.training import TrainingState, TrainingWarning, train
 
 __all__ = [
     "Error",
     "Model",
     "NoVectorError",
+    "TrainingState",
+    "TrainingWarning",
     "align",
     "compare",
+    "train",
     "weat",
 ]
 __version__: str = _core.version
