@@ -1,5 +1,6 @@
 #include "training/settled_options.h"
 
+#include "wordshard/base/version.h"
 #include "wordshard/model/formats.h"
 
 namespace wordshard {
@@ -89,9 +90,23 @@ void SettledOptions::FollowCounts(const CountsFile& file) {
   }
 }
 
-void SettledOptions::FollowCheckpoint(const Settings& identity) {
+void SettledOptions::FollowCheckpoint(const Job& job, const Hdf5File& checkpoint) {
+  const Settings identity = checkpoint.ReadAttributes("identity");
   options.text.rules.FollowEdition(identity);
   if (!declared_.given("preset")) options.recipe.options.common.preset = PresetOf(identity);
+  // Within one version, an option that differs was changed by the user, and that is refused.
+  const std::string version = ToString(checkpoint.ReadAttributes()["wordshard_version"]);
+  if (version == Version()) return;
+  job.Say(fmt::format("options that are left out take the values in the checkpoint of version {}",
+                      version));
+  const auto take = [&](const std::string& key, const Setting& value) {
+    if (key != "method" && !declared_.given(OptionName(key))) declared_.Set(key, ToString(value));
+  };
+  for (const auto& [key, value] : options.recipe.Used()) {
+    if (identity.contains(key)) take(key, identity.at(key));
+  }
+  // After those, since some of these follow the dimension.
+  for (const auto& [key, value] : options.recipe.Unrecorded()) take(key, value);
 }
 
 void SettledOptions::WarnOfUnusedOptions(const Job& job) const {

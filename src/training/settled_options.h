@@ -16,7 +16,7 @@ class SettledOptions {
   SettledOptions& operator=(const SettledOptions&) = delete;
 
   // Takes what an earlier run's checkpoint had by default, so that this one can go on from it.
-  void FollowCheckpoint(const Settings& identity);
+  void FollowCheckpoint(const Job& job, const Hdf5File& checkpoint);
 
   TrainOptions options;
   std::optional<Model> start;

@@ -50,7 +50,7 @@ class TrainingRun {
     Checkpoints checkpoints(job_, options().checkpoint);
     const bool resumed = checkpoints.resumed() != nullptr;
     world.Together([&] {
-      if (resumed) settled_->FollowCheckpoint(checkpoints.resumed()->ReadAttributes("identity"));
+      if (resumed) settled_->FollowCheckpoint(job_, *checkpoints.resumed());
     });
     const RunLog log(job_, options().log);
     std::optional<Hdf5File> file = Load().Train(checkpoints, log, trained.path());
