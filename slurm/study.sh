@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Submits a study as three jobs: one counts, an array trains, and the last writes the report.
+# Submits a study as three jobs: one reads and counts, an array trains, and the last writes the report.
 #   slurm/study.sh TASKS [SBATCH OPTION...] -- CONFIG --corpus PATH... --data DIR --output DIR
 # Submit it again to finish cells that failed or ran out of time.
 set -euo pipefail

@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
+#include <fstream>
+#include <map>
 
+#include "study/common_words.h"
+#include "wordshard/base/json.h"
 #include "wordshard/base/progress.h"
 #include "wordshard/base/strings.h"
+#include "wordshard/base/version.h"
 #include "wordshard/model/formats.h"
+#include "wordshard/study/measures.h"
 #include "wordshard/text/decoder.h"
 
 namespace wordshard {
@@ -14,30 +21,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kReportedAttributes = {"seconds", "cpu_seconds", "peak_bytes", "cost_note",
-                                            "warnings"};
-
-// In a lower-cased corpus a word stands for all its forms, so it takes the most frequent one's row.
-std::optional<WordId> RowOf(const Lexicon& lexicon, std::string_view word,
-                            const StudyFolder& folder) {
-  const auto exact = lexicon.model().vocabulary.Find(word);
-  return exact && ToString(folder.origin.at("lowercase")) == "0" ? exact : lexicon.Find(word);
-}
+constexpr std::int64_t kScoresFormat = 2;  // A new one has every model scored again.
+constexpr std::size_t kDefaultMapWords = 30;
+constexpr std::array kReportedAttributes = {"seconds",   "cpu_seconds", "peak_bytes",
+                                            "cost_note", "warnings",    "threads",
+                                            "ranks",     "side_by_side"};
 
 Lexicon LoadLexicon(const std::string& path) {
   return {LoadModel(path, ModelParts::kVectors), CaseRule::kFold};
 }
 
-Model Restricted(const Lexicon& lexicon, const Vocabulary& vocabulary, const StudyFolder& folder) {
-  Model model{vocabulary, Matrix(vocabulary.size(), lexicon.model().dim())};
-  for (WordId id = 0; id < vocabulary.size(); ++id) {
-    const WordId row = RowOf(lexicon, vocabulary.word(id), folder).value();
-    std::ranges::copy(lexicon.vectors().row(row), model.vectors.row(id).begin());
-  }
-  return model;
-}
-
-std::string FingerprintOf(const StudyTests& tests, const Vocabulary& vocabulary) {
+std::string FingerprintOf(const StudyTests& tests, const Vocabulary& vocabulary,
+                          std::span<const std::string> map_words) {
   Settings parts = SettingsOf(tests.options);
   const auto text_of = [](const std::vector<SimilaritySet>& sets) {
     std::string text;
@@ -58,156 +53,233 @@ std::string FingerprintOf(const StudyTests& tests, const Vocabulary& vocabulary)
   parts.insert({{"similarity", text_of(tests.sets.similarity)},
                 {"synonyms", text_of(tests.sets.synonyms)},
                 {"analogy", questions},
-                {"map", Join(tests.map_words, "\n")},
+                {"map", Join(map_words, "\n")},
                 {"words", Join(vocabulary.Words(), "\n")}});
   return Fingerprint(parts);
 }
 
-template <class Element, class ToJson>
-std::string ListOf(const std::vector<Element>& elements, const ToJson& to_json) {
-  std::vector<std::string> objects(elements.size());
-  std::ranges::transform(elements, objects.begin(), to_json);
-  return JsonList(objects);
+// Short, since the files hold thousands.
+template <class Numbers>
+Json Rounded(const Numbers& numbers) {
+  Json list = Json::array();
+  for (const double number : numbers) list.push_back(std::round(number * 1e5) / 1e5);
+  return list;
 }
 
-JsonObject Heading(const auto& result) {
-  return JsonObject({{"name", result.name}, {"total", static_cast<std::int64_t>(result.total)}});
-}
-
-JsonObject ItemsOf(const Evaluation& evaluation) {
-  const auto pairs = [](const SimilarityResult& result) {
-    return Heading(result)
-        .AddJson("pairs", JsonNumbers(result.pair_keys))
-        .AddJson("ratings", JsonNumbers(result.ratings))
-        .AddJson("cosines", JsonNumbers(result.cosines))
-        .text();
-  };
-  const auto section = [](const AnalogyTally& tally) {
-    return Heading(tally)
-        .Add("syntactic", std::int64_t{tally.syntactic()})
-        .AddJson("right", JsonNumbers(std::vector<int>(tally.answers.begin(), tally.answers.end())))
-        .AddJson("expected", JsonNumbers(tally.expected))
-        .text();
-  };
-  const auto questions = [&](const AnalogyResult& result) {
-    return JsonObject()
-        .Add("name", result.name)
-        .AddJson("sections", ListOf(result.sections, section))
-        .text();
-  };
-  const auto targets = [](const SynonymResult& result) {
-    const auto places = [](const SynonymTarget& target) { return JsonNumbers(target.found_at); };
-    return Heading(result).AddJson("found_at", ListOf(result.targets, places)).text();
-  };
-  return JsonObject()
-      .Add("top", std::int64_t{evaluation.options.top})
-      .AddJson("similarity", ListOf(evaluation.similarity, pairs))
-      .AddJson("analogy", ListOf(evaluation.analogy, questions))
-      .AddJson("synonyms", ListOf(evaluation.synonyms, targets));
-}
-
-// Frequent words, past the commonest, which have little meaning.
-std::vector<std::string> DefaultMapWords(const Vocabulary& vocabulary) {
-  const auto first = static_cast<WordId>(std::min<std::size_t>(200, vocabulary.size() / 4));
-  std::vector<std::string> words;
-  for (WordId id = first; id < vocabulary.size() && words.size() < 30; ++id) {
-    words.emplace_back(vocabulary.word(id));
+Json JsonOf(std::span<const Measure> measures) {
+  constexpr std::array kRoles = {"detail", "paper", "headline"};
+  Json list = Json::array();
+  for (const Measure& measure : measures) {
+    list.push_back({{"task", measure.task},
+                    {"dataset", measure.dataset},
+                    {"part", measure.part},
+                    {"metric", measure.metric},
+                    {"role", kRoles.at(static_cast<std::size_t>(measure.role))},
+                    {"lower_is_better", measure.lower_is_better},
+                    {"used", measure.used},
+                    {"total", measure.total},
+                    {"units", measure.units},
+                    {"values", Rounded(measure.values)}});
   }
-  return words;
+  return list;
+}
+
+// The text whose spelling the others follow: a lower-cased one, if there is one.
+std::size_t LeadingText(const Grid& grid) {
+  const auto lowercased = [](const StudyText& text) { return text.options.rules.lowercase; };
+  return std::ranges::max_element(grid.texts, {}, lowercased) - grid.texts.begin();
+}
+
+CommonWords WordsOfAllTexts(const Grid& grid, std::span<const SavedText> texts) {
+  const std::size_t leading = LeadingText(grid);
+  CommonWords common(texts[leading].ReadVocabulary(), grid.texts[leading].options.rules.lowercase);
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    try {
+      if (i != leading) common.KeepThoseOf(LexiconOf(texts[i].ReadVocabulary(), CaseRule::kFold));
+    } catch (const Error& error) {
+      throw Error("cannot score the models of '{}': {}", grid.texts[i].label, error.what());
+    }
+  }
+  return common;
+}
+
+class Scorer {
+ public:
+  Scorer(const Grid& grid, const StudyFolder& folder, std::span<const SavedText> texts,
+         const StudyTests& tests, int threads)
+      : grid_(grid),
+        folder_(folder),
+        tests_(tests),
+        threads_(threads),
+        common_(WordsOfAllTexts(grid, texts)) {
+    for (const StudyCell& cell : grid.cells) {
+      if (cell.published()) NarrowTo(cell.vectors);
+    }
+    ChooseMapWords(texts[LeadingText(grid)]);
+    fingerprint_ = FingerprintOf(tests, common_.words(), map_words_);
+  }
+
+  [[nodiscard]] std::size_t words() const { return common_.words().size(); }
+
+  // The entries in study.json of one model's seeds.
+  [[nodiscard]] std::vector<Json> Describe(std::span<const StudyCell> seeds) const {
+    std::vector<Json> entries;
+    std::vector<NeighborLists> neighbors;
+    for (const StudyCell& cell : seeds) {
+      Settings settings = grid_.SettingsOfCell(cell);
+      if (cell.published()) settings["vectors"] = fs::path(cell.vectors).filename().string();
+      Json& entry = entries.emplace_back(
+          ToJson({{"series", cell.series}, {"line", cell.line}, {"label", cell.label}}));
+      entry["settings"] = ToJson(settings);
+      try {
+        const std::string scores = ScoresOf(cell);
+        entry["scores"] = scores;
+        entry.update(FactsOf(cell));
+        const Json scored = Json::parse(std::ifstream(folder_.PathOf(scores)));
+        neighbors.push_back(scored.at("neighbors").get<NeighborLists>());
+      } catch (const std::exception& error) {
+        Say(fmt::format("'{}' has no scores: {}", cell.label, Explain(error)));
+        entry["failure"] = Explain(error);
+      }
+    }
+    std::vector<Measure> stability;
+    if (neighbors.size() > 1) stability = StabilityOf(neighbors, threads_);
+    std::size_t run = 0;
+    for (Json& entry : entries) {
+      if (entry.contains("failure")) continue;
+      entry["among_seeds"] = stability.empty() ? Json::array() : JsonOf({&stability[run++], 1});
+    }
+    return entries;
+  }
+
+ private:
+  void NarrowTo(const std::string& published_path) {
+    try {
+      const Lexicon published = LoadLexicon(published_path);
+      common_.KeepThoseOf(published);
+      published_columns_[published_path] = published.model().dim();
+    } catch (const std::exception& error) {
+      unreadable_[published_path] = Explain(error);
+    }
+  }
+
+  void ChooseMapWords(const SavedText& text) {
+    const Lexicon known = LexiconOf(common_.words(), tests_.options.case_rule);
+    const bool named = !tests_.map_words.empty();
+    for (const std::string& word : named ? tests_.map_words : text.ReadContentWords()) {
+      if (!named && map_words_.size() == kDefaultMapWords) break;
+      if (known.Find(word)) {
+        map_words_.push_back(word);
+      } else if (named) {
+        Say(fmt::format("the map leaves out '{}', which has no vector", word));
+      }
+    }
+  }
+
+  [[nodiscard]] Json Score(const std::string& model_path) const {
+    Model model = common_.Restrict(LoadLexicon(model_path));
+    const Lexicon lexicon(std::move(model), tests_.options.case_rule);
+    Json map = Json::object();
+    for (const std::string& word : map_words_) {
+      map[word] = Rounded(lexicon.vectors().row(lexicon.Find(word).value()));
+    }
+    const Evaluation evaluation = Evaluation::Run(lexicon, tests_.sets, tests_.options, threads_);
+    return {{"measures", JsonOf(MeasuresOf(evaluation, threads_))},
+            {"neighbors", NeighborsForStability(lexicon, threads_)},
+            {"map", map}};
+  }
+
+  // The name of the file of its scores, which is written if it is new.
+  [[nodiscard]] std::string ScoresOf(const StudyCell& cell) const {
+    const std::string path = folder_.ModelOf(cell);
+    if (unreadable_.contains(path)) throw Error("{}", unreadable_.at(path));
+    if (!fs::exists(path)) {
+      const std::string cause = FailureOf(path);
+      throw Error("{}", fs::exists(cause) ? ReadTextFile(cause) : "its training has not finished.");
+    }
+    const Settings scored = {{"model", fs::path(path).filename().string()},
+                             {"bytes", static_cast<std::int64_t>(fs::file_size(path))},
+                             {"written", fs::last_write_time(path).time_since_epoch().count()},
+                             {"tests", fingerprint_},
+                             {"format", kScoresFormat}};
+    std::string scores = fmt::format("scores/{}.json", Fingerprint(scored));
+    if (!fs::exists(folder_.PathOf(scores))) {
+      Say(fmt::format("scoring {}", cell.label));
+      WriteWholeFile(folder_.PathOf(scores), JsonText(Score(path)));
+    }
+    return scores;
+  }
+
+  [[nodiscard]] Json FactsOf(const StudyCell& cell) const {
+    const std::string path = folder_.ModelOf(cell);
+    if (cell.published()) {
+      return {{"file", path}, {"columns", published_columns_.at(path)}, {"loss", Json::array()}};
+    }
+    const Hdf5File file = Hdf5File::Open(path);
+    Settings reported = file.ReadAttributes();
+    std::erase_if(reported, [](const auto& attribute) {
+      return std::ranges::count(kReportedAttributes, attribute.first) == 0;
+    });
+    reported["file"] = "models/" + fs::path(path).filename().string();
+    Json facts = ToJson(reported);
+    facts["columns"] = file.Shape("vectors").at(1);
+    facts["loss"] = file.Has("loss") ? file.ReadArray<double>("loss") : std::vector<double>();
+    return facts;
+  }
+
+  const Grid& grid_;
+  const StudyFolder& folder_;
+  const StudyTests& tests_;
+  int threads_;
+  CommonWords common_;
+  std::vector<std::string> map_words_;
+  std::string fingerprint_;  // Of all but the model that decides its scores.
+  std::map<std::string, std::size_t> published_columns_;
+  std::map<std::string, std::string> unreadable_;  // Published files, and why.
+};
+
+Settings SettingsOfTests(const StudyTests& tests) {
+  const auto names = [](const auto& sets) {
+    std::string text;
+    for (const auto& set : sets) text += (text.empty() ? "" : ", ") + set.name;
+    return text;
+  };
+  EvalOptions options = tests.options;
+  OptionSet declared;
+  options.DeclareScoring(declared);
+  Settings settings = declared.Values();
+  settings.insert({{"similarity", names(tests.sets.similarity)},
+                   {"analogy", names(tests.sets.analogy)},
+                   {"synonyms", names(tests.sets.synonyms)},
+                   {"map_words", Join(tests.map_words, " ")}});
+  return settings;
 }
 
 }  // namespace
 
-CellScorer::CellScorer(const StudyFolder& folder, std::span<const StudyCell> cells,
-                       Vocabulary vocabulary, const StudyTests& tests, int threads)
-    : folder_(folder), vocabulary_(std::move(vocabulary)), tests_(tests), threads_(threads) {
-  for (const StudyCell& cell : cells) {
-    if (!cell.published()) continue;
-    try {
-      const Lexicon published = LoadLexicon(cell.vectors);
-      KeepWordsOf(published);
-      published_columns_[cell.vectors] = published.model().dim();
-    } catch (const std::exception& error) {
-      unreadable_[cell.vectors] = Explain(error);
+std::size_t ScoreCells(const std::string& name, const Grid& grid, const StudyFolder& folder,
+                       std::span<const SavedText> texts, const StudyTests& tests, int threads) {
+  const Scorer scorer(grid, folder, texts, tests, threads);
+  Json study = ToJson({{"name", name}, {"version", Version()}});
+  study["words"] = scorer.words();
+  study["tests"] = ToJson(SettingsOfTests(tests));
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    study["texts"].push_back(
+        ToJson({{"label", grid.texts[i].label},
+                {"corpus", grid.texts[i].shown.at("corpus")},
+                {"tokens", static_cast<std::int64_t>(texts[i].size())},
+                {"words", static_cast<std::int64_t>(texts[i].ReadVocabulary().size())},
+                {"checksum", texts[i].origin().at("corpus_checksum")}}));
+  }
+  std::size_t failures = 0;
+  for (const std::span<const StudyCell> seeds : grid.Models()) {
+    for (Json& entry : scorer.Describe(seeds)) {
+      failures += entry.contains("failure") ? 1 : 0;
+      study["cells"].push_back(std::move(entry));
     }
   }
-  const Lexicon words({vocabulary_, Matrix(vocabulary_.size(), 1)}, tests.options.case_rule);
-  for (const std::string& word : tests.map_words) {
-    if (!words.Find(word)) Say(fmt::format("the map leaves out '{}', which has no vector", word));
-  }
-  tests_fingerprint_ = FingerprintOf(tests, vocabulary_);
-}
-
-void CellScorer::KeepWordsOf(const Lexicon& published) {
-  Vocabulary common;
-  std::vector<bool> taken(published.vectors().rows());  // Twins would fill each other's neighbours.
-  for (WordId id = 0; id < vocabulary_.size(); ++id) {
-    const auto row = RowOf(published, vocabulary_.word(id), folder_);
-    if (!row || taken[*row]) continue;
-    taken[*row] = true;
-    common.Add(vocabulary_.word(id), 0);
-  }
-  if (common.size() < 2) throw Error("it shares fewer than two words with the other models.");
-  vocabulary_ = std::move(common);
-}
-
-std::string CellScorer::ScoreItems(const std::string& model_path) const {
-  Model model = Restricted(LoadLexicon(model_path), vocabulary_, folder_);
-  const Lexicon lexicon(std::move(model), tests_.options.case_rule);
-  JsonObject map;
-  for (const std::string& word :
-       tests_.map_words.empty() ? DefaultMapWords(vocabulary_) : tests_.map_words) {
-    if (const auto row = lexicon.Find(word))
-      map.AddJson(word, JsonNumbers(lexicon.vectors().row(*row)));
-  }
-  return ItemsOf(Evaluation::Run(lexicon, tests_.sets, tests_.options, threads_))
-      .AddJson("map", map.text())
-      .text();
-}
-
-void CellScorer::AddResults(const StudyCell& cell, JsonObject& entry) const {
-  const std::string path = folder_.ModelOf(cell);
-  if (unreadable_.contains(path)) throw Error("{}", unreadable_.at(path));
-  if (!fs::exists(path)) {
-    const std::string cause = folder_.FailureOf(cell);
-    throw Error("{}", fs::exists(cause) ? ReadTextFile(cause) : "its training has not finished.");
-  }
-  const Settings scored = {{"model", fs::path(path).filename().string()},
-                           {"bytes", static_cast<std::int64_t>(fs::file_size(path))},
-                           {"written", fs::last_write_time(path).time_since_epoch().count()},
-                           {"tests", tests_fingerprint_}};
-  const std::string scores = fmt::format("scores/{}.json", Fingerprint(scored));
-  if (!fs::exists(folder_.PathOf(scores))) {
-    Say(fmt::format("scoring {}", cell.label));
-    WriteWholeFile(folder_.PathOf(scores), ScoreItems(path));
-  }
-  entry.Add("scores", scores);
-  if (cell.published()) {
-    entry.Add("file", path)
-        .Add("columns", static_cast<std::int64_t>(published_columns_.at(path)))
-        .AddJson("loss", "[]");
-    return;
-  }
-  const Hdf5File file = Hdf5File::Open(path);
-  entry.Add("file", "models/" + fs::path(path).filename().string())
-      .Add("columns", static_cast<std::int64_t>(file.Shape("vectors").at(1)))
-      .AddJson("loss", file.Has("loss") ? JsonNumbers(file.ReadArray<double>("loss")) : "[]");
-  for (const auto& [name, value] : file.ReadAttributes()) {
-    if (std::ranges::count(kReportedAttributes, name) > 0) entry.Add(name, value);
-  }
-}
-
-std::string CellScorer::Describe(const StudyCell& cell) {
-  JsonObject entry({{"series", cell.series}, {"line", cell.line}, {"label", cell.label}});
-  entry.AddJson("settings", JsonObject(cell.published() ? Settings() : cell.recipe.Used()).text());
-  try {
-    AddResults(cell, entry);
-  } catch (const std::exception& error) {
-    Say(fmt::format("'{}' has no scores: {}", cell.label, Explain(error)));
-    entry.Add("failure", Explain(error));
-    ++failures_;
-  }
-  return entry.text();
+  WriteWholeFile(folder.PathOf("study.json"), JsonText(study));
+  return failures;
 }
 
 }  // namespace wordshard

@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <map>
 
+#include "wordshard/base/progress.h"
 #include "wordshard/base/usage_meter.h"
 #include "wordshard/blocks/block_counting.h"
+#include "wordshard/text/decoder.h"
 #include "wordshard/training/training.h"
 
 namespace wordshard {
@@ -17,11 +19,15 @@ namespace fs = std::filesystem;
 
 int WindowOf(const StudyCell* cell) { return cell->recipe.options.common.window; }
 
+std::string NameOf(const StudyCell& cell) {
+  return fmt::format("{}, seed {}", cell.label, cell.recipe.options.common.seed);
+}
+
 // Cells with the same key come from one run.
-Settings RunKey(const Recipe& recipe) {
-  Settings key = recipe.Used();
-  if (recipe.HoldsNarrowerWindows()) key.erase("window");
-  return key;
+std::pair<std::size_t, Settings> RunKey(const StudyCell& cell) {
+  Settings settings = cell.recipe.Used();
+  if (cell.recipe.HoldsNarrowerWindows()) settings.erase("window");
+  return {cell.text, settings};
 }
 
 void WriteNarrower(const std::string& wide_path, const StudyCell& part, const std::string& path) {
@@ -33,21 +39,38 @@ void WriteNarrower(const std::string& wide_path, const StudyCell& part, const st
   file.Commit();
 }
 
-// The last rank's answer, as only it may have seen a new file yet.
-bool OnLastRank(const Communicator& world, const std::function<bool()>& question) {
-  int answer = 0;
-  world.Together([&] { answer = world.is_last() && question() ? 1 : 0; });
-  return world.Allreduce(answer, Reduction::kMax) != 0;
+// Cells that share a terminal draw no bars, and their lines say whose they are.
+Observer ObserverAmongOthers(const StudyCell& cell) {
+  const auto named = [name = NameOf(cell)](const auto& tell) {
+    return [name, tell](std::string_view line) { tell(fmt::format("{}: {}", name, line)); };
+  };
+  return {.note = named(ConsoleObserver().note), .warning = named(ConsoleObserver().warning)};
 }
 
 }  // namespace
 
+bool StudyRun::Unfinished(const StudyFolder& folder) const {
+  const auto missing = [&](const StudyCell* one) { return !fs::exists(folder.ModelOf(*one)); };
+  return missing(cell) || std::ranges::any_of(parts, missing);
+}
+
+void StudyRun::RecordFailure(const StudyFolder& folder, const std::string& cause) const {
+  if (!cause.empty()) Say(fmt::format("'{}' failed: {}", cell->label, cause));
+  std::vector<const StudyCell*> cells = parts;
+  cells.push_back(cell);
+  for (const StudyCell* one : cells) {
+    const std::string path = FailureOf(folder.ModelOf(*one));
+    if (cause.empty()) fs::remove(path);
+    if (!cause.empty()) WriteWholeFile(path, cause);
+  }
+}
+
 std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells) {
   std::vector<StudyRun> runs;
-  std::map<Settings, std::size_t> numbers;
+  std::map<std::pair<std::size_t, Settings>, std::size_t> numbers;
   for (const StudyCell& cell : cells) {
     if (cell.published()) continue;
-    const auto [number, is_new] = numbers.emplace(RunKey(cell.recipe), runs.size());
+    const auto [number, is_new] = numbers.emplace(RunKey(cell), runs.size());
     if (is_new) runs.push_back({&cell});
     StudyRun& run = runs[number->second];
     if (WindowOf(&cell) < WindowOf(run.cell)) run.parts.push_back(&cell);
@@ -56,95 +79,108 @@ std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells) {
   return runs;
 }
 
-bool CellTrainer::Finished(const StudyCell& cell) const {
-  return OnLastRank(job_.world(), [&] { return fs::exists(folder_.ModelOf(cell)); });
-}
-
-void CellTrainer::Count(std::span<const StudyRun> runs) {
-  std::map<int, int> widest;  // By block size.
+void CountForRuns(Job& job, const Corpus& corpus, std::span<const StudyRun> runs,
+                  const StudyFolder& folder) {
+  std::map<std::string, CountsShape> shapes;  // By file.
   for (const StudyRun& run : runs) {
-    if (!run.cell->recipe.CountsNeeded() || Finished(*run.cell)) continue;
-    int& window = widest[run.cell->recipe.options.counting.block_size];
-    window = std::max(window, WindowOf(run.cell));
+    const std::optional<CountsShape> needed = run.cell->recipe.CountsNeeded();
+    if (!needed) continue;
+    CountsShape& shape = shapes[folder.CountsOf(*run.cell)];
+    shape = {std::max(shape.window, needed->window), {.block_size = needed->counting.block_size}};
   }
-  for (const auto& need : widest) {
-    const CountsShape shape{need.second, {.block_size = need.first}};
-    const std::string path = folder_.CountsOf(need.first);
+  for (const auto& file : shapes) {
+    const std::string& path = file.first;
     const auto serves = [&] {
-      return fs::exists(path) && CountsFile(path).shape().window >= shape.window;
+      fs::remove(FailureOf(path));
+      return fs::exists(path) && CountsFile(path).shape().window >= file.second.window;
     };
-    if (OnLastRank(job_.world(), serves)) continue;
-    job_.Say(fmt::format("counting at window {}", shape.window));
+    if (OnLastRank(job.world(), serves)) continue;
+    job.Say(fmt::format("counting at window {}", file.second.window));
     try {
-      WriteCounts(job_, corpus_, shape, folder_.origin, path);
+      WriteCounts(job, corpus, file.second, folder.origins[runs[0].cell->text], path);
     } catch (const AgreedError& error) {  // The cells that need these counts will fail in turn.
-      counting_failures_[need.first] = fmt::format("counting failed: {}", error.what());
-      job_.Say(counting_failures_[need.first]);
+      const std::string cause = fmt::format("counting failed: {}", error.what());
+      job.Say(cause);
+      job.world().Together([&] {
+        if (job.world().is_last()) WriteWholeFile(FailureOf(path), cause);
+      });
     }
   }
 }
 
-void CellTrainer::TrainModel(const StudyCell& cell) const {
+TrainOptions CellTrainer::OptionsOf(const StudyCell& cell) const {
+  TrainOptions options;
+  options.recipe = cell.recipe;
+  options.output = folder_.ModelOf(cell);
+  options.checkpoint.folder = options.output + ".checkpoint";
+  options.checkpoint.resume =
+      OnLastRank(job_.world(), [&] { return fs::exists(options.checkpoint.folder); });
+  if (cell.recipe.CountsNeeded()) options.counts = folder_.CountsOf(cell);
+  job_.world().Together([&] {
+    if (options.counts.empty() || !fs::exists(FailureOf(options.counts))) return;
+    throw Error("{}", ReadTextFile(FailureOf(options.counts)));
+  });
+  return options;
+}
+
+TrainingText CellTrainer::TextOf(const StudyCell& cell) {
+  const bool from_counts = cell.recipe.CountsNeeded().has_value();
+  if (from_counts || loaded_text_ != cell.text) corpus_.reset();
+  if (from_counts) return {};
+  if (!corpus_) corpus_ = texts_[cell.text].Load(job_);
+  loaded_text_ = cell.text;
+  return {.corpus = &*corpus_, .origin = folder_.origins[cell.text]};
+}
+
+Footprint CellTrainer::Plan(const StudyCell& cell) {
+  const TrainOptions options = OptionsOf(cell);
+  return PlanTraining(job_, options, TextOf(cell)).footprint;
+}
+
+void CellTrainer::TrainModel(const StudyCell& cell) {
   const Communicator& world = job_.world();
-  const std::string path = folder_.ModelOf(cell);
-  TrainOptions options{
-      .recipe = cell.recipe, .output = path, .checkpoint = {.folder = path + ".checkpoint"}};
-  CheckpointOptions& saving = options.checkpoint;
-  saving.resume = OnLastRank(world, [&] { return fs::exists(saving.folder); });
-  if (const auto shape = cell.recipe.CountsNeeded()) {
-    const int block_size = shape->counting.block_size;
-    if (counting_failures_.contains(block_size))
-      throw AgreedError("{}", counting_failures_.at(block_size));
-    options.counts = folder_.CountsOf(block_size);
-  }
+  TrainOptions options = OptionsOf(cell);
+  const TrainingText text = TextOf(cell);
   malloc_trim(0);
   const UsageMeter meter;
   options.more_attributes = [&](bool resumed) {
     Settings cost = {{"seconds", world.Allreduce(meter.seconds(), Reduction::kMax)},
                      {"cpu_seconds", world.Allreduce(meter.cpu_seconds(), Reduction::kSum)},
                      {"peak_bytes", static_cast<std::int64_t>(
-                                        world.Allreduce(meter.peak_bytes(), Reduction::kMax))}};
+                                        world.Allreduce(meter.peak_bytes(), Reduction::kMax))},
+                     {"side_by_side", std::int64_t{side_by_side_}}};
     if (resumed) cost["cost_note"] = "since it was resumed";
     return cost;
   };
-  const TrainingText text{.corpus = options.counts.empty() ? &corpus_ : nullptr,
-                          .origin = folder_.origin};
-  wordshard::Train(job_, options, text, ConsoleObserver());
+  wordshard::Train(job_, options, text,
+                   side_by_side_ > 1 ? ObserverAmongOthers(cell) : ConsoleObserver());
   std::error_code harmless;
-  if (world.is_last()) fs::remove_all(saving.folder, harmless);
+  if (world.is_last()) fs::remove_all(options.checkpoint.folder, harmless);
 }
 
-bool CellTrainer::Train(const StudyRun& run) const {
+void CellTrainer::Train(const StudyRun& run) {
   const Communicator& world = job_.world();
+  const std::string path = folder_.ModelOf(*run.cell);
   std::string failure;
   try {
-    if (!Finished(*run.cell)) {
-      job_.Say(
-          fmt::format("cell: {}, seed {}", run.cell->label, run.cell->recipe.options.common.seed));
+    if (!OnLastRank(world, [&] { return fs::exists(path); })) {
+      job_.Say("cell: " + NameOf(*run.cell));
       TrainModel(*run.cell);
     }
     world.Together([&] {
       for (const StudyCell* part : run.parts) {
         if (!world.is_last() || fs::exists(folder_.ModelOf(*part))) continue;
-        WriteNarrower(folder_.ModelOf(*run.cell), *part, folder_.ModelOf(*part));
+        WriteNarrower(path, *part, folder_.ModelOf(*part));
       }
     });
   } catch (const std::exception& error) {
     // The other ranks do not know of this failure, and cannot be brought back in step.
     if (world.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
     failure = Explain(error);
-    job_.Say(fmt::format("'{}' failed: {}", run.cell->label, failure));
   }
   world.Together([&] {
-    std::vector<const StudyCell*> cells = run.parts;
-    cells.push_back(run.cell);
-    for (const StudyCell* cell : cells) {
-      if (!world.is_last()) return;
-      if (failure.empty()) fs::remove(folder_.FailureOf(*cell));
-      if (!failure.empty()) WriteWholeFile(folder_.FailureOf(*cell), failure);
-    }
+    if (world.is_last()) run.RecordFailure(folder_, failure);
   });
-  return failure.empty();
 }
 
 }  // namespace wordshard

@@ -1,25 +1,32 @@
 #include "wordshard/study/grid.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <sstream>
 
 #include "wordshard/base/strings.h"
+#include "wordshard/text/corpus_options.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::size_t kMostCells = 10'000;
 
 struct CellOptions {
   StudyCell cell;
+  StudyText text;
   int seeds = 0;
 
   void Declare(OptionSet& option) {
     cell.recipe.DeclareMethod(option);
     cell.recipe.options.Declare(option);
+    text.Declare(option);
     option("vectors", cell.vectors, "FILE", "Published vectors, in place of a method.");
     option("seeds", seeds, {1, 1000}, "At most this many seeds.");
   }
@@ -27,8 +34,50 @@ struct CellOptions {
 
 using Entries = std::vector<ConfigEntry>;
 
+bool Sets(const ConfigEntry& entry, const Settings& settings) {
+  return std::ranges::any_of(settings, [&](auto& s) { return OptionName(s.first) == entry.name; });
+}
+
+bool IsTextSetting(const ConfigEntry& entry) {
+  static const Settings settings = SettingsOf(StudyText());
+  return Sets(entry, settings);
+}
+
+bool TakesPaths(const std::string& name) {
+  static const std::set<std::string> names = [] {
+    StudyText text;
+    OptionSet declared;
+    text.Declare(declared);
+    std::set<std::string> found;
+    for (const Option& option : declared.options()) {
+      if (option.placeholder == "PATH" || option.placeholder == "FILE") found.insert(option.name);
+    }
+    return found;
+  }();
+  return names.contains(name);
+}
+
+// A path may hold spaces, and commas too if there is such a file.
+Entries AlternativePaths(const ConfigEntry& entry) {
+  std::error_code reported_by_its_reader;
+  if (fs::exists(entry.value, reported_by_its_reader)) return {entry};
+  std::vector<std::string> paths;
+  boost::split(paths, entry.value, [](char c) { return c == ','; });
+  Entries alternatives;
+  for (const std::string& path : paths) {
+    std::string_view bare = Trim(path);
+    // The config's reader has taken the outer quotes of "a", "b".
+    if (bare.starts_with('"')) bare.remove_prefix(1);
+    if (bare.ends_with('"')) bare.remove_suffix(1);
+    if (!bare.empty()) alternatives.emplace_back(entry).value = bare;
+  }
+  if (alternatives.empty()) throw entry.Fault(fmt::format("{} needs a path", entry.name));
+  return alternatives;
+}
+
 Entries Alternatives(const ConfigEntry& entry) {
   if (entry.name == "vectors") return {entry};
+  if (TakesPaths(entry.name)) return AlternativePaths(entry);
   static const Settings defaults = SettingsOf(MethodOptions());
   const bool fractional = std::ranges::any_of(defaults, [&](const auto& setting) {
     return OptionName(setting.first) == entry.name &&
@@ -76,101 +125,173 @@ Entries WithDefaults(const ConfigSection& section, const ConfigSection& top) {
   return entries;
 }
 
-CellOptions ReadCell(const ConfigEntry& heading, const Entries& entries, Preset preset,
-                     std::uint64_t tokens) {
-  if (heading.value.empty() || !IsValidUtf8(heading.value)) {
-    throw heading.Fault("a section needs a name, in UTF-8");
-  }
-  CellOptions options{{heading.value}};
-  options.cell.recipe.options.common.preset = preset;
+CellOptions ReadOptions(const Entries& entries, const GridDefaults& defaults) {
+  CellOptions options{.text = defaults.text};
+  options.cell.recipe.options.common.preset = defaults.preset;
+  if (std::ranges::count(entries, "corpus", &ConfigEntry::name) > 0) options.text.paths.clear();
   OptionSet declared;
   options.Declare(declared);
-  const Settings of_the_text = SettingsOf(TextOptions());
-  for (const ConfigEntry& entry : entries) {
-    if (std::ranges::none_of(of_the_text,
-                             [&](auto& s) { return OptionName(s.first) == entry.name; }))
-      continue;
-    throw entry.Fault(
-        fmt::format("the corpus is read once, so {} goes above the first section", entry.name));
-  }
   declared.Apply(entries);
-  if (declared.given("method") == options.cell.published()) {
-    throw heading.Fault("this section needs either 'method' or 'vectors'");
-  }
-  if (options.cell.published()) return options;
-  options.cell.recipe.FillDefaults(tokens);
   return options;
 }
 
-Settings SettingsOfCell(const StudyCell& cell) {
-  return cell.published() ? Settings{{"vectors", cell.vectors}} : cell.recipe.Used();
+CellOptions ReadCell(const ConfigEntry& heading, const Entries& entries,
+                     const GridDefaults& defaults) {
+  if (heading.value.empty() || !IsValidUtf8(heading.value)) {
+    throw heading.Fault("a section needs a name, in UTF-8");
+  }
+  CellOptions options = ReadOptions(entries, defaults);
+  options.cell.series = heading.value;
+  const bool has_method = std::ranges::count(entries, "method", &ConfigEntry::name) > 0;
+  if (has_method == options.cell.published()) {
+    throw heading.Fault("this section needs either 'method' or 'vectors'");
+  }
+  const auto of_text = std::ranges::find_if(entries, IsTextSetting);
+  if (options.cell.published() && of_text != entries.end()) {
+    throw of_text->Fault(
+        fmt::format("published vectors read no text, so {} has no place here", of_text->name));
+  }
+  return options;
+}
+
+// The number of a text among the grid's, which gain it if it is new.
+std::size_t Intern(Grid& grid, StudyText text) {
+  if (text.paths.empty()) throw Error("--corpus is missing.");
+  text.shown = SettingsOf(text);
+  const std::size_t number =
+      std::ranges::find(grid.texts, text.shown, &StudyText::shown) - grid.texts.begin();
+  if (number == grid.texts.size()) grid.texts.push_back(std::move(text));
+  return number;
+}
+
+// Takes paths on lines of their own, as a list's setting has them.
+std::string Listed(const Setting& setting, bool with_folders) {
+  std::vector<std::string> paths;
+  boost::split(paths, ToString(setting), [](char c) { return c == '\n'; });
+  for (std::string& path : paths) {
+    if (!with_folders) path = fs::path(path.substr(0, path.find_last_not_of('/') + 1)).filename();
+  }
+  return Join(paths, " + ");
+}
+
+std::string LabelPart(const std::string& key, const Setting& value) {
+  return fmt::format(", {} {}", OptionName(key), value == Setting("") ? "none" : ToString(value));
+}
+
+void NameTexts(std::span<StudyText> texts) {
+  for (const auto& [key, first] : Settings(texts[0].shown)) {
+    std::set<Setting> values;
+    std::set<std::string> names;
+    for (StudyText& text : texts) {
+      values.insert(text.shown[key]);
+      names.insert(Listed(text.shown[key], false));
+    }
+    for (StudyText& text : texts) {
+      Setting& value = text.shown[key];
+      if (TakesPaths(OptionName(key))) value = Listed(value, names.size() < values.size());
+      if (key == "corpus") text.label.insert(0, ToString(value));
+      if (key != "corpus" && values.size() > 1) text.label += LabelPart(key, value);
+    }
+  }
 }
 
 // What tells a series' models apart is the settings that the config gives and that vary among them.
-void Label(std::span<CellOptions* const> series, const std::set<std::string>& given) {
+void Label(const Grid& grid, std::span<StudyCell* const> series,
+           const std::set<std::string>& given) {
   std::map<std::string, std::set<Setting>> values;
-  for (const CellOptions* model : series) {
-    for (const auto& [key, value] : SettingsOfCell(model->cell)) values[key].insert(value);
+  std::set<std::size_t> texts;
+  for (const StudyCell* cell : series) {
+    for (const auto& [key, value] : grid.SettingsOfCell(*cell)) values[key].insert(value);
+    texts.insert(cell->text);
   }
   std::set<Setting> windows;
   bool window_tells = true;
-  for (CellOptions* model : series) {
-    StudyCell& cell = model->cell;
-    cell.label = cell.line = cell.series;
-    for (const auto& [key, value] : SettingsOfCell(cell)) {
+  for (StudyCell* cell : series) {
+    cell->label = cell->line = cell->series;
+    for (const auto& [key, value] : grid.SettingsOfCell(*cell)) {
       if (key == "window") window_tells = windows.insert(value).second && window_tells;
       if (values[key].size() < 2 || !given.contains(OptionName(key))) continue;
-      const std::string part = fmt::format(", {} {}", OptionName(key), ToString(value));
-      cell.label += part;
-      if (key != "window") cell.line += part;
+      cell->label += LabelPart(key, value);
+      if (key != "window") cell->line += LabelPart(key, value);
     }
   }
   // Settings that only follow the window, or one model for each window, make one line.
-  if (!window_tells || windows.size() < series.size() || values["method"].size() > 1) return;
-  for (CellOptions* model : series) model->cell.line = model->cell.series;
+  if (!window_tells || windows.size() < series.size()) return;
+  if (values["method"].size() > 1 || texts.size() > 1) return;
+  for (StudyCell* cell : series) cell->line = cell->series;
 }
 
 }  // namespace
 
-bool IsModelSetting(const ConfigEntry& entry) {
-  static const Settings settings = SettingsOf(MethodOptions());
-  return entry.name == "method" ||
-         std::ranges::any_of(settings, [&](auto& s) { return OptionName(s.first) == entry.name; });
+void StudyText::Declare(OptionSet& option) {
+  DeclareCorpus(option, paths);
+  option.Section("Text");
+  options.Declare(option);
 }
 
-std::vector<StudyCell> ExpandGrid(std::span<const ConfigSection> sections, int seeds, Preset preset,
-                                  std::uint64_t tokens) {
+std::vector<std::span<const StudyCell>> Grid::Models() const {
+  std::vector<std::span<const StudyCell>> models;
+  for (auto first = cells.begin(); first != cells.end();) {
+    const auto next = std::find_if(
+        first, cells.end(), [&](const StudyCell& cell) { return cell.label != first->label; });
+    models.emplace_back(std::exchange(first, next), next);
+  }
+  return models;
+}
+
+Settings Grid::SettingsOfCell(const StudyCell& cell) const {
+  if (cell.published()) return {{"vectors", cell.vectors}};
+  Settings settings = cell.recipe.Used();
+  settings.insert(texts[cell.text].shown.begin(), texts[cell.text].shown.end());
+  return settings;
+}
+
+bool IsModelSetting(const ConfigEntry& entry) {
+  static const Settings settings = SettingsOf(MethodOptions());
+  return entry.name == "method" || Sets(entry, settings) || IsTextSetting(entry);
+}
+
+Grid ExpandGrid(std::span<const ConfigSection> sections, const GridDefaults& defaults,
+                std::span<const std::uint64_t> tokens) {
   if (sections.size() < 2) {
     throw sections[0].heading.Fault(
         "it has no models. Add a [section] with 'method = ...' for each");
   }
+  Grid grid;
   std::vector<CellOptions> models;
   std::set<std::pair<std::string, Settings>> seen;
   std::set<std::string> given;
   for (const ConfigSection& section : sections.subspan(1)) {
     for (const Entries& entries : Combinations(WithDefaults(section, sections[0]))) {
       for (const ConfigEntry& entry : entries) given.insert(entry.name);
-      const CellOptions model = ReadCell(section.heading, entries, preset, tokens);
-      if (seen.emplace(model.cell.series, SettingsOfCell(model.cell)).second)
-        models.push_back(model);
+      CellOptions model = ReadCell(section.heading, entries, defaults);
+      StudyCell& cell = model.cell;
+      if (!cell.published()) {
+        cell.text = Intern(grid, model.text);
+        cell.recipe.FillDefaults(cell.text < tokens.size() ? tokens[cell.text] : 0);
+      }
+      if (seen.emplace(cell.series, grid.SettingsOfCell(cell)).second) models.push_back(model);
     }
-    if (models.size() * seeds > kMostCells) {
+    if (models.size() * defaults.seeds > kMostCells) {
       throw section.heading.Fault(fmt::format("a study may have at most {} cells", kMostCells));
     }
   }
-  std::map<std::string, std::vector<CellOptions*>> by_series;
-  for (CellOptions& model : models) by_series[model.cell.series].push_back(&model);
-  for (const auto& [name, series] : by_series) Label(series, given);
+  if (grid.texts.empty()) {  // Published vectors alone are still scored on a corpus's words.
+    Intern(grid, ReadOptions(Combinations(WithDefaults({}, sections[0]))[0], defaults).text);
+  }
+  NameTexts(grid.texts);
+  std::map<std::string, std::vector<StudyCell*>> by_series;
+  for (CellOptions& model : models) by_series[model.cell.series].push_back(&model.cell);
+  for (const auto& [name, series] : by_series) Label(grid, series, given);
 
-  std::vector<StudyCell> cells;
-  for (const auto& [cell, most_seeds] : models) {
-    const int count = cell.published() ? 1 : most_seeds > 0 ? std::min(most_seeds, seeds) : seeds;
-    for (int i = 0; i < count; ++i) {
-      std::int64_t& seed = cells.emplace_back(cell).recipe.options.common.seed;
+  for (const CellOptions& model : models) {
+    const int seeds = model.seeds > 0 ? std::min(model.seeds, defaults.seeds) : defaults.seeds;
+    for (int i = 0; i < (model.cell.published() ? 1 : seeds); ++i) {
+      std::int64_t& seed = grid.cells.emplace_back(model.cell).recipe.options.common.seed;
       seed = static_cast<std::int64_t>((static_cast<std::uint64_t>(seed) + i) << 1 >> 1);
     }
   }
-  return cells;
+  return grid;
 }
 
 }  // namespace wordshard

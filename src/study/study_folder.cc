@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "wordshard/base/json.h"
 #include "wordshard/base/random.h"
+#include "wordshard/base/strings.h"
 #include "wordshard/store/atomic_file.h"
 
 namespace wordshard {
@@ -37,10 +37,27 @@ constexpr auto kFirstOptions = std::to_array<std::string_view>({"block_size",
                                                                 "window",
                                                                 "x_max"});
 
+std::string Quoted(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    const auto byte = static_cast<unsigned char>(c);
+    quoted += byte < ' ' ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
+  }
+  return quoted + '"';
+}
+
 }  // namespace
 
+// Stored files are named by this, so the text that it hashes must never change. That is why no JSON
+// library writes it.
 std::string Fingerprint(const Settings& settings) {
-  return fmt::format("{:016x}", StableHash(JsonObject(settings).text()));
+  std::vector<std::string> members;
+  for (const auto& [name, value] : settings) {
+    const auto* text = std::get_if<std::string>(&value);
+    members.push_back(Quoted(name) + ": " + (text != nullptr ? Quoted(*text) : ToString(value)));
+  }
+  return fmt::format("{:016x}", StableHash('{' + Join(members, ", ") + '}'));
 }
 
 std::string StudyFolder::ModelOf(const StudyCell& cell) const {
@@ -49,12 +66,20 @@ std::string StudyFolder::ModelOf(const StudyCell& cell) const {
   for (const auto& [key, value] : cell.recipe.Unrecorded()) {
     if (settings[key] == value && std::ranges::count(kFirstOptions, key) == 0) settings.erase(key);
   }
-  settings.insert(origin.begin(), origin.end());
+  settings.insert(origins[cell.text].begin(), origins[cell.text].end());
   return PathOf(fmt::format("models/{}-{}.h5", cell.recipe.method().name, Fingerprint(settings)));
 }
 
-std::string StudyFolder::CountsOf(int block_size) const {
-  return PathOf(fmt::format("models/counts-{}-{}.h5", block_size, Fingerprint(origin)));
+std::string StudyFolder::CountsOf(const StudyCell& cell) const {
+  return PathOf(fmt::format("models/counts-{}-{}.h5",
+                            cell.recipe.CountsNeeded().value().counting.block_size,
+                            Fingerprint(origins[cell.text])));
+}
+
+bool OnLastRank(const Communicator& world, const std::function<bool()>& question) {
+  int answer = 0;
+  world.Together([&] { answer = world.is_last() && question() ? 1 : 0; });
+  return world.Allreduce(answer, Reduction::kMax) != 0;
 }
 
 void WriteWholeFile(const std::string& path, std::string_view text) {

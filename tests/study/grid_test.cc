@@ -11,9 +11,14 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::vector<StudyCell> Cells(const std::string& config, int seeds = 1) {
+Grid GridOf(const std::string& config, int seeds = 1, std::span<const std::uint64_t> tokens = {}) {
   const TemporaryFolder folder;
-  return ExpandGrid(ReadConfigFile(folder.Write("s.ini", config)), seeds, Preset::kTuned, 0);
+  const GridDefaults defaults{.text = {.paths = {"given/text"}}, .seeds = seeds};
+  return ExpandGrid(ReadConfigFile(folder.Write("s.ini", config)), defaults, tokens);
+}
+
+std::vector<StudyCell> Cells(const std::string& config, int seeds = 1) {
+  return GridOf(config, seeds).cells;
 }
 
 std::vector<std::string> Each(std::string StudyCell::*name, const std::string& config) {
@@ -49,12 +54,39 @@ TEST(Grid, CountsSeedsOnFromTheGivenOne) {
   EXPECT_THAT(seeds, ElementsAre(7, 8, 9, 1));
 }
 
+TEST(Grid, VariesTheCorpusAndHowItIsRead) {
+  const std::string config =
+      "method = cbow\n[A]\ncorpus = old/my text, new/my text\nmin-count = 1, 2\n[B]\n[C]\n";
+  EXPECT_THAT(
+      Each(&StudyCell::label, config),
+      ElementsAre("A, corpus old/my text, min-count 1", "A, corpus old/my text, min-count 2",
+                  "A, corpus new/my text, min-count 1", "A, corpus new/my text, min-count 2", "B",
+                  "C"));
+  const Grid grid = GridOf(config);
+  ASSERT_EQ(grid.texts.size(), 5U);
+  EXPECT_THAT(grid.texts[2].paths, ElementsAre("new/my text"));
+  EXPECT_THAT(grid.texts[grid.cells.back().text].paths, ElementsAre("given/text"));
+}
+
+TEST(Grid, JoinsLinesOfPathsAndHidesTheirFolders) {
+  const Grid grid = GridOf("[A]\nmethod = cbow\ncorpus = /home/me/a/\ncorpus = \"b\", \"c d\"\n");
+  ASSERT_EQ(grid.texts.size(), 2U);
+  EXPECT_THAT(grid.texts[1].paths, ElementsAre("/home/me/a/", "c d"));
+  EXPECT_EQ(grid.cells[0].label, "A, corpus a + b");
+}
+
+TEST(Grid, GivesEachTextTheDefaultsOfItsSize) {
+  const std::vector<std::uint64_t> tokens = {1000, 100'000'000};
+  const auto cells = GridOf("[A]\nmethod = glove\ncorpus = small, large\n", 1, tokens).cells;
+  EXPECT_GT(cells[0].recipe.options.common.epochs, cells[1].recipe.options.common.epochs);
+}
+
 TEST(Grid, PlacesItsFaults) {
   const auto refusal = [](const std::string& config) { return ErrorFrom([&] { Cells(config); }); };
   EXPECT_THAT(refusal("dim = 5\n"), HasSubstr("it has no models"));
   EXPECT_THAT(refusal("\n[A]\ndim = 5\n"), HasSubstr("s.ini:2: this section needs either"));
   EXPECT_THAT(refusal("[A]\nmethod = cbow\nwindow = 1, x\n"), HasSubstr("s.ini:3: --window takes"));
-  EXPECT_THAT(refusal("[A]\nmethod = cbow\nmin-count = 1\n"), HasSubstr("above the first section"));
+  EXPECT_THAT(refusal("[A]\nvectors = a\nmin-count = 1\n"), HasSubstr("read no text"));
   EXPECT_THAT(refusal("[A]\nmethod = cbow\nsample = 0,001\n"), HasSubstr("decimal point"));
   EXPECT_THAT(refusal("[A]\nmethod = cbow\nseed = 1, 2\n"), HasSubstr("takes one number"));
   EXPECT_EQ(Cells("method = cbow\n[A]\n[B]\nvectors = b.vec\n").size(), 2U);

@@ -1,14 +1,14 @@
 """Intervals and paired tests, which allow for both the seeds and the choice of test items.
 
-A model's scores are an array with a row for each seed, whose columns are as in `measures`.
+A model's scores are an array with a row for each seed, whose columns are as in `scores`.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
-from study_report.measures import Array
+from study_report.scores import Array
 
 LEVEL = 0.05
 FEWEST_UNITS = 10  # A bootstrap of fewer says nothing.
@@ -23,16 +23,16 @@ class Estimate:
     @property
     def margin(self) -> float:
         """Half of the 95% interval."""
-        return float(stats.t.ppf(1 - LEVEL / 2, self.freedom)) * self.error
+        return float(special.stdtrit(self.freedom, 1 - LEVEL / 2)) * self.error
 
     @property
     def p_value(self) -> float:
         """For the true value being zero."""
         if not np.isfinite(self.value + self.error) or self.value == 0:
             return 1.0
-        return (
-            2 * float(stats.t.sf(abs(self.value) / self.error, self.freedom)) if self.error else 0
-        )
+        if self.error == 0:
+            return 0.0
+        return 2 * float(special.stdtr(self.freedom, -abs(self.value) / self.error))
 
 
 def combine(by_sample: Array, models: list[Array], units: int) -> Estimate:
@@ -45,6 +45,16 @@ def combine(by_sample: Array, models: list[Array], units: int) -> Estimate:
     variance = sum(part for part, _ in parts)
     freedom = variance**2 / sum(part**2 / count for part, count in parts) if variance > 0 else 1
     return Estimate(float(by_sample[0]), float(np.sqrt(variance)), float(freedom))
+
+
+def jackknifed(model: Array) -> Array:
+    """For a score that sets each seed against the others, so that its rows depend on each other.
+
+    These are the jackknife's pseudo-values of a mean over pairs. They have the same mean, and the
+    spread that independent rows would have.
+    """
+    seeds, mean = len(model), model.mean(0)
+    return np.asarray(mean + (model - mean) * 2 * (seeds - 1) / max(1, seeds - 2))
 
 
 def estimate(model: Array, units: int) -> Estimate:

@@ -2,7 +2,9 @@
 
 import html
 import re
-from collections.abc import Callable
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterator
 
 from study_report.tables import Table
 
@@ -17,6 +19,12 @@ LATEX_NAMES = {
     "†": "dag",
     "×": "texttimes",
 }
+LATEX_HEAD = """% These tables need \\usepackage{booktabs,graphicx}.
+% For names in other scripts than Latin, use LuaLaTeX or XeLaTeX and a font that has them.
+
+"""
+LATEX_PAGE_ROWS = 36
+LATEX_WAITING_FLOATS = 12  # LaTeX stops with an error when too many wait for a place.
 
 
 def one_line(text: str) -> str:
@@ -55,27 +63,76 @@ def escaped_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[
     ]
 
 
+def alignment(table: Table) -> list[str]:
+    return ["l" if i == 0 or i in table.prose else "r" for i in range(len(table.header))]
+
+
 def as_markdown(table: Table) -> str:
     header, *rows = escaped_rows(table, for_markdown, "**%s**")
-    rule = ["---"] + ["--:"] * (len(header) - 1)
+    rule = ["---" if side == "l" else "--:" for side in alignment(table)]
     lines = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
-    return f"## {for_markdown(table.title)}\n\n{lines}\n"
+    note = f"{for_markdown(table.note)}\n\n" if table.note else ""
+    return f"## {for_markdown(table.title)}\n\n{lines}\n{note}"
 
 
-def as_latex(table: Table) -> str:
-    header, *rows = (
-        " & ".join(r) + " \\\\\n" for r in escaped_rows(table, for_latex, "\\textbf{%s}")
+def latex_heading(text: str, side: str) -> str:
+    """In several lines, so that a name does not widen its column."""
+    lines = textwrap.wrap(one_line(text), 14, break_long_words=False, break_on_hyphens=False)
+    stacked = " \\\\ ".join(map(for_latex, lines))
+    if len(lines) < 2:
+        return stacked
+    return f"\\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\\end{{tabular}}"
+
+
+def latex_floats(table: Table, label: str) -> Iterator[str]:
+    """One for each page of rows. A table that is wider than the text shrinks to fit."""
+    sides = alignment(table)
+    header = " & ".join(map(latex_heading, table.header, sides))
+    columns = "".join(
+        "p{0.55\\linewidth}" if any(len(row[i]) > 60 for row in table.rows) else side
+        for i, side in enumerate(sides)
     )
-    return (
-        f"\\begin{{table}}\n\\caption{{{for_latex(table.title)}}}\n"
-        f"\\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}\n"
-        f"\\hline\n{header}\\hline\n{''.join(rows)}\\hline\n\\end{{tabular}}\n\\end{{table}}\n\n"
-    )
+    _, *rows = escaped_rows(table, for_latex, "\\textbf{%s}")
+    note = f"\\par\\smallskip\\footnotesize {for_latex(table.note)}\n" if table.note else ""
+    for page, first in enumerate(range(0, len(rows), LATEX_PAGE_ROWS), 1):
+        body = "".join(" & ".join(row) + " \\\\\n" for row in rows[first:][:LATEX_PAGE_ROWS])
+        title, ending = (
+            (table.title, "") if page == 1 else (f"{table.title}, continued", f":{page}")
+        )
+        yield (
+            f"\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{for_latex(title)}}}\n"
+            f"\\label{{tab:{label}{ending}}}\n\\smallskip\n"
+            "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
+            f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{header} \\\\\n\\midrule\n{body}"
+            f"\\bottomrule\n\\end{{tabular}}}}\n{note}\\end{{table}}\n\n"
+        )
 
 
-def as_html(table: Table) -> str:
+def as_latex(tables: list[Table]) -> str:
+    """A label comes from its table's title, so a reference lasts when the study grows."""
+    floats: list[str] = []
+    uses: Counter[str] = Counter()
+    for table in tables:
+        words = re.findall("[a-z0-9]+", re.sub(r"\(\d+/\d+ covered\)", "", table.title.lower()))
+        uses[label := "-".join(words)] += 1
+        floats += latex_floats(table, label if uses[label] == 1 else f"{label}.{uses[label]}")
+    starts = range(0, len(floats), LATEX_WAITING_FLOATS)
+    groups = ("".join(floats[first:][:LATEX_WAITING_FLOATS]) for first in starts)
+    return LATEX_HEAD + "\\clearpage\n\n".join(groups)
+
+
+def as_html(table: Table, number: int) -> str:
+    classes = [' class="words"' if side == "l" else "" for side in alignment(table)]
+
+    def line(tag: str, row: list[str]) -> str:
+        cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, row, strict=True))
+        return f"<tr>{''.join(cells)}</tr>\n"
+
     header, *rows = escaped_rows(table, html.escape, "<b>%s</b>")
-    lines = ["<tr>" + "".join(f"<th>{text}</th>" for text in header) + "</tr>"]
-    lines += ["<tr>" + "".join(f"<td>{text}</td>" for text in row) + "</tr>" for row in rows]
-    caption = f"<caption>{html.escape(table.title)}</caption>"
-    return f'<div class="table"><table>{caption}\n' + "\n".join(lines) + "\n</table></div>\n"
+    note = f'<p class="note">{html.escape(table.note)}</p>' if table.note else ""
+    return (
+        f'<div class="table"><h3 id="table-{number}">'
+        f"Table {number}. {html.escape(table.title)}</h3>\n"
+        f'<table aria-labelledby="table-{number}">\n{line("th", header)}'
+        f"{''.join(line('td', row) for row in rows)}</table>{note}</div>\n"
+    )

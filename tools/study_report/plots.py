@@ -1,38 +1,32 @@
-"""The report's plots, as SVG."""
+"""The report's figures, as SVG. A function gives a figure and its caption, if it has the data."""
 
 import io
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from study_report.inference import Estimate
 from study_report.markup import one_line
+from study_report.panes import add_legend, grid, style_of
 from study_report.study import Model, Study
+from study_report.word_map import word_maps
 
 # Text stays text, for the browser to draw in any script, and $ does not start a formula.
 STYLE = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 9, "svg.hashsalt": "study"}
-MARKERS = "osD^vP*"
+BARS = "Marks are means over the seeds, and bars are 95% intervals."
+Captioned = tuple[Any, str] | None
 
 
-def grid(titles: list[str], width: float = 4.2, height: float = 3.2) -> tuple[Any, list[Any]]:
-    columns = min(len(titles), 2 if len(titles) == 4 else 3)
-    rows = -(-len(titles) // columns)
-    figure = Figure(figsize=(width * columns + 2, height * rows), layout="constrained")
-    panes = [figure.add_subplot(rows, columns, i + 1) for i in range(len(titles))]
-    for pane, title in zip(panes, titles, strict=True):
-        pane.set_title(one_line(title), fontsize=10)
-        pane.spines[["top", "right"]].set_visible(False)
-    return figure, panes
-
-
-def add_legend(pane: Any, drawn: dict[str, Any]) -> None:
-    # The space keeps a label that starts with _ from being hidden.
-    labels = [" " + one_line(label) for label in drawn]
-    pane.legend(drawn.values(), labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    caption: str
+    svg: str
 
 
 def values_and_margins(found: list[Estimate]) -> tuple[list[float], Any]:
@@ -40,131 +34,152 @@ def values_and_margins(found: list[Estimate]) -> tuple[list[float], Any]:
 
 
 def lines_of(study: Study) -> dict[str, list[Model]]:
-    lines: dict[str, list[Model]] = {}
+    lines: dict[str, list[Model]] = {model.line: [] for model in study.models}
     for model in sorted(study.models, key=lambda model: model.settings.get("window", 0)):
-        lines.setdefault(model.line, []).append(model)
+        lines[model.line].append(model)
     return lines
 
 
-def scores_against(study: Study, place: Any, label: str, joined: bool) -> Any:
-    figure, panes = grid([measure.title for measure in study.summaries])
+def main_scores(study: Study) -> Captioned:
+    if not study.headlines:
+        return None
+    models, lines = study.main_panel.models, list(lines_of(study))
+    labels = [one_line(model.label) for model in models]
+    size, names = (2.9, 0.9 + 0.24 * len(models)), 0.07 * max(map(len, labels))
+    headings = [study.heading(measure) for measure in study.headlines]
+    figure, panes = grid("Main scores", headings, size, names, sharey=True)
+    for pane, measure in zip(panes, study.headlines, strict=True):
+        for row, model in enumerate(models):
+            values, margins = values_and_margins([model.estimate(measure)])
+            pane.errorbar(values, [row], xerr=margins, ms=5, **style_of(lines.index(model.line)))
+        pane.set_yticks(range(len(models)), labels)
+        pane.set_ylim(len(models) - 0.5, -0.5)
+        pane.grid(axis="x", color="0.9")
+    return figure, f"The scores of {study.main_panel.name}. {BARS} Higher is better."
+
+
+def scores_against(
+    study: Study, title: str, place: Callable[[Model, int], float], label: str, line_style: str
+) -> Any:
+    figure, panes = grid(title, [study.heading(m) for m in study.headlines], (3.7, 2.9))
     drawn = {}
-    for pane, measure in zip(panes, study.summaries, strict=True):
+    for pane, measure in zip(panes, study.headlines, strict=True):
         for i, (name, models) in enumerate(lines_of(study).items()):
-            found = [model.estimate(measure) for model in models]
-            x, colour = [place(model, i) for model in models], f"C{i}"
-            values, margins = values_and_margins(found)
-            if np.isnan(x).all():  # Such as published vectors, which have no window and no time.
-                drawn[name] = pane.axhline(values[0], color=colour, linestyle=":")
-                continue
-            shape = MARKERS[i % len(MARKERS)] + ("-" if joined else "")
-            drawn[name] = pane.errorbar(
-                x, values, margins, fmt=shape, color=colour, elinewidth=0.6, ms=4
-            )
+            values, margins = values_and_margins([model.estimate(measure) for model in models])
+            x = [place(model, i) for model in models]
+            if "seed" not in models[0].settings:  # Published vectors have no window and no time.
+                drawn[name] = pane.axhline(values[0], color=f"C{i}", linestyle=":")
+            elif not np.isnan(x).all():
+                drawn[name] = pane.errorbar(
+                    x, values, margins, ls=line_style, elinewidth=0.6, ms=4, **style_of(i)
+                )
         pane.set_xlabel(label)
-    add_legend(panes[-1], drawn)
+    add_legend(figure, drawn)
     return figure
 
 
-def against_window(study: Study) -> Any:
-    if not study.windows:
+def against_window(study: Study) -> Captioned:
+    if not study.windows or not study.headlines:
         return None
-    middle = (len(lines_of(study)) - 1) / 2
+    lines = len(lines_of(study))
 
     def place(model: Model, line: int) -> float:  # A little apart, so that the bars can be seen.
-        return float(model.settings.get("window", np.nan)) + 0.04 * (line - middle)
+        shift = (line - (lines - 1) / 2) * min(0.04, 0.5 / lines)
+        return float(model.settings.get("window", np.nan)) + shift
 
-    figure = scores_against(study, place, "window", joined=True)
+    figure = scores_against(study, "Scores by window", place, "window", "-")
     for pane in figure.axes:
         pane.set_xticks(study.windows)
-    return figure
+    return figure, f"How each score follows the window. {BARS} They are set a little apart."
 
 
-def against_time(study: Study) -> Any:
-    def place(model: Model, _line: int) -> float:
+def against_time(study: Study) -> Captioned:
+    def place(model: Model, _line: int = 0) -> float:
         return np.nan if model.cost_note else model.cost("seconds")
 
-    if not any(place(model, 0) > 0 for model in study.models):
+    times = [place(model) for model in study.models if place(model) > 0]
+    if not times or not study.headlines:
         return None
-    return scores_against(study, place, "seconds of training", joined=False)
+    wide = max(times) > 8 * min(times)
+    label = "seconds of training" + (", on a log scale" if wide else "")
+    figure = scores_against(study, "Scores by training time", place, label, "none")
+    for pane in figure.axes if wide else []:
+        pane.set_xscale("log")
+        pane.xaxis.set(major_locator=LogLocator(subs=(1, 3)), minor_formatter=NullFormatter())
+        pane.xaxis.set_major_formatter("{x:g}")
+    shared = len(times) < sum("seed" in model.settings for model in study.models)
+    return figure, f"Up and to the left is better. {BARS}" + (
+        " A model whose time is not that of one whole run of its own is left out." if shared else ""
+    )
 
 
-def analogy_sections(study: Study) -> Any:
+def analogy_sections(study: Study) -> Captioned:
     sections = [m for m in study.measures if m.task == "analogy" and m.metric == "% right"]
+    sections = [section for section in sections if study.coverage[section].used]
     if not sections:
         return None
-    models = study.best_of_each_series().models
-    figure, (pane,) = grid(["analogies by section, % right"], 10, 4.5)
+    models, lines = study.best_of_each_series.models, list(lines_of(study))
+    size = (min(11, 2 + len(sections) * (0.3 + 0.08 * len(models))), 4.2)
+    figure, (pane,) = grid("Analogies by section", [""], size)
     width, drawn = 0.8 / len(models), {}
     for i, model in enumerate(models):
-        found = [model.estimate(section) for section in sections]
+        values, margins = values_and_margins([model.estimate(section) for section in sections])
         x = np.arange(len(sections)) - 0.4 + (i + 0.5) * width
-        values, margins = values_and_margins(found)
-        bars = {"yerr": margins, "error_kw": {"elinewidth": 0.5}}
-        drawn[model.label] = pane.bar(x, np.nan_to_num(values), width, **bars)
-    pane.set_xticks(
-        range(len(sections)), [one_line(s.part) for s in sections], rotation=30, ha="right"
+        bars = {"error_kw": {"elinewidth": 0.5}, "color": f"C{lines.index(model.line)}"}
+        drawn[model.label] = pane.bar(x, np.nan_to_num(values), width, yerr=margins, **bars)
+    names = [one_line(section.part) for section in sections]
+    pane.set_xticks(range(len(sections)), names, rotation=30, ha="right", rotation_mode="anchor")
+    pane.set(ylabel="% right", ylim=(0, min(100, pane.get_ylim()[1])))
+    pane.margins(x=0.01)
+    add_legend(figure, drawn)
+    return figure, (
+        "The share of each section's questions that the best model of each series answers, with "
+        "95% intervals. A section with no question covered is left out."
     )
-    pane.set_ylim(0, 100)
-    add_legend(pane, drawn)
-    return figure
 
 
-def losses(study: Study) -> Any:
-    """Each series has a pane, since methods' losses are not comparable."""
+def losses(study: Study) -> Captioned:
     curves = {
         series: with_loss
         for series, models in study.series.items()
-        if (with_loss := [model for model in models if model.cells[0]["loss"]])
+        if (with_loss := [model for model in models if len(model.cells[0]["loss"]) > 1])
     }
     if not curves:
         return None
-    figure, panes = grid(list(curves), 3.6, 2.6)
+    figure, panes = grid("Loss in training", list(curves), (3.7, 2.6))
+    drawn: dict[str, Any] = {}
+    styles: dict[str, dict[str, str]] = {}  # The same settings look the same in every pane.
     for pane, models in zip(panes, curves.values(), strict=True):
-        drawn = {}
         for model in models:
-            loss = np.mean([cell["loss"] for cell in model.cells if cell["loss"]], 0)
+            loss = np.array([cell["loss"] for cell in model.cells if cell["loss"]], float).mean(0)
             name = model.label.removeprefix(model.series).lstrip(", ")
-            (drawn[name],) = pane.plot(np.arange(1, len(loss) + 1), loss, ".-")
+            style = styles.setdefault(name, style_of(len(drawn))) if name else {"color": "0.2"}
+            (curve,) = pane.plot(np.arange(1, len(loss) + 1), loss, ms=3, lw=1, **style)
+            drawn |= {name: curve} if name else {}
         pane.set(xlabel="epoch", ylabel="mean loss")
         pane.xaxis.set_major_locator(MaxNLocator(integer=True))
-        if len(models) > 1:
-            pane.legend(drawn.values(), [" " + one_line(name) for name in drawn], frameon=False)
-    return figure
+    if drawn:
+        add_legend(figure, drawn)
+    return figure, (
+        "The loss of each epoch, as a mean over the seeds. Methods define their losses "
+        "differently, so each series has its own pane and scale."
+    )
 
 
-def word_maps(study: Study) -> Any:
-    """The first two principal components of the chosen words' unit vectors, at the first seed."""
-    models = [m for m in study.best_of_each_series().models if m.cells[0]["columns"] > 1]
-    if not models or len(models[0].cells[0]["map"]) < 3:
-        return None
-    figure, panes = grid([model.label for model in models], 4.2, 4.2)
-    for pane, model in zip(panes, models, strict=True):
-        words = model.cells[0]["map"]
-        vectors = np.array(list(words.values()))
-        left, sizes, _ = np.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
-        points = left[:, :2] * sizes[:2]
-        pane.scatter(*points.T, s=6)
-        for word, point in zip(words, points, strict=True):
-            pane.annotate(one_line(word), point, (2, 2), textcoords="offset points", fontsize=8)
-        pane.set(xticks=[], yticks=[])
-        pane.margins(0.12)
-    return figure
-
-
-def draw_all(study: Study) -> dict[str, str]:
-    """Those that the study has data for, by name."""
-    drawn = {}
+def draw_all(study: Study) -> list[Plot]:
+    plots = []
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         for name, draw in (
+            ("main-scores", main_scores),
             ("score-by-window", against_window),
             ("analogies-by-section", analogy_sections),
             ("quality-by-time", against_time),
             ("loss", losses),
             ("word-map", word_maps),
         ):
-            if figure := draw(study):
+            if drawn := draw(study):
+                figure, caption = drawn
                 figure.savefig(svg := io.StringIO(), format="svg", metadata={"Date": None})
-                drawn[name] = svg.getvalue()
-    return drawn
+                plots.append(Plot(name, caption, svg.getvalue()))
+    return plots

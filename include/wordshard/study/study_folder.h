@@ -2,9 +2,12 @@
 // finished cell is found again and a changed setting leaves the others alone.
 #pragma once
 
+#include <functional>
 #include <string>
+#include <vector>
 
 #include "wordshard/base/settings.h"
+#include "wordshard/comm/communicator.h"
 #include "wordshard/study/grid.h"
 
 namespace wordshard {
@@ -13,16 +16,19 @@ namespace wordshard {
 
 struct StudyFolder {
   std::string path;
-  Settings origin;  // Of the corpus.
+  std::vector<Settings> origins;  // Of the grid's texts, as far as they have been read.
 
   [[nodiscard]] std::string PathOf(const std::string& name) const { return path + '/' + name; }
   [[nodiscard]] std::string ModelOf(const StudyCell& cell) const;
-  // Holds why the cell's last training failed.
-  [[nodiscard]] std::string FailureOf(const StudyCell& cell) const {
-    return ModelOf(cell) + ".failed";
-  }
-  [[nodiscard]] std::string CountsOf(int block_size) const;
+  // For a cell that trains on counts.
+  [[nodiscard]] std::string CountsOf(const StudyCell& cell) const;
 };
+
+// Holds why the last attempt to make that file failed.
+[[nodiscard]] inline std::string FailureOf(const std::string& path) { return path + ".failed"; }
+
+// Collective. The last rank's answer, as only it may have seen a new file yet.
+[[nodiscard]] bool OnLastRank(const Communicator& world, const std::function<bool()>& question);
 
 void WriteWholeFile(const std::string& path, std::string_view text);
 

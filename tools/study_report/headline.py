@@ -1,0 +1,70 @@
+"""The study's main results, in sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from study_report.inference import LEVEL
+from study_report.scores import Measure
+from study_report.study import Comparison, Panel, Study
+from study_report.tables import with_margin
+
+MOST_NAMES = 4
+
+
+def listed(names: list[str]) -> str:
+    more = len(names) - MOST_NAMES
+    return "; ".join(names[:MOST_NAMES]) + (f"; and {more} more" if more > 0 else "")
+
+
+def lead(test: Comparison, measure: Measure) -> str:
+    gap = test.difference
+    margin = f" ± {gap.margin:.{measure.digits}f}" if np.isfinite(gap.margin) else ""
+    return f"{abs(gap.value):.{measure.digits}f}{margin}"
+
+
+def exceptions(study: Study, headline: Measure, tie: Comparison) -> Iterator[str]:
+    """Single sets that part two models which tie overall, allowing for how many were tried."""
+    parts = [
+        measure
+        for measure in study.measures
+        if (measure.task, measure.role) == (headline.task, "detail")
+        and measure.metric == headline.metric.removesuffix(", micro")
+        and (headline.task != "analogy" or measure.dataset == headline.dataset)
+    ]
+    for part in parts:
+        for test in study.main_panel.comparisons(part):
+            same_pair = {test.better, test.worse} == {tie.better, tie.worse}
+            if same_pair and test.adjusted_p * len(parts) < LEVEL:
+                yield (
+                    f" On {part.part or part.dataset} alone, {test.better.label} is ahead of "
+                    f"{test.worse.label}, by {lead(test, part)}."
+                )
+
+
+def sentence(study: Study, panel: Panel, measure: Measure) -> str:
+    ranked, tests = panel.ranked(measure), panel.against_best(measure)
+    if not ranked:
+        return "No model has this score."
+    best = f"{ranked[0].label} scores {with_margin(ranked[0], measure)}"
+    if not tests:
+        return f"{best}."
+    ties = [test for test in tests if not test.decided]
+    if not ties:
+        return f"{best}, and wins. It is ahead of {ranked[1].label} by {lead(tests[0], measure)}."
+    if not np.isfinite(ties[0].difference.margin):
+        return f"{best}, but too few items are covered to compare the models."
+    beaten = len(tests) - len(ties)
+    return (
+        f"{best}, and ties with {listed([test.worse.label for test in ties])}."
+        + (f" It is ahead of the other{f' {beaten}' if beaten > 1 else ''}." if beaten else "")
+        + "".join(exceptions(study, measure, ties[0]))
+    )
+
+
+def headline(study: Study) -> list[tuple[str, str]]:
+    """A heading and a sentence or two for each headline measure."""
+    return [
+        (study.heading(measure), sentence(study, study.main_panel, measure))
+        for measure in study.headlines
+    ]
