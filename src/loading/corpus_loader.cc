@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include <algorithm>
+#include <array>
 #include <atomic>
 #include <numeric>
 
@@ -38,6 +38,7 @@ class Loader {
     VocabularyUnion words(job_, std::move(reading.scanners));
     world_.Together([&] { caller_.CheckCancelled(); });
     SetVocabulary(words.Unite(options_, listed ? &*listed : nullptr, known), listed, known);
+    world_.Together([&] { caller_.CheckCancelled(); });
     const std::vector<std::vector<WordId>> new_ids = std::move(words).NewIds(corpus_);
     ForEachChunk([&](Chunk& chunk, std::vector<Token>& buffer) {
       Renumber(*chunk.contents, new_ids[chunk.scanner], job_.store(), buffer);

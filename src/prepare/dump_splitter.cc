@@ -19,7 +19,7 @@ DumpSplitter::DumpSplitter(const std::string& name, WorkerPool& pool,
     : take_(take), whole_(name, take), runs_(pool) {}
 
 DumpSplitter::Run DumpSplitter::Parse(std::string xml, bool first,
-                                      std::shared_ptr<const WikiSite> site) {
+                                      const std::shared_ptr<const WikiSite>& site) {
   Run run{std::move(xml)};
   WikiDumpReader reader(
       "", [&](WikiDumpReader::Article article) { run.articles.push_back(std::move(article)); },
@@ -63,7 +63,7 @@ void DumpSplitter::StartRun(std::string xml) {
     return;
   }
   runs_.Add([xml = std::move(xml), site = whole_.site()](int /*thread*/) mutable {
-    return Parse(std::move(xml), false, std::move(site));
+    return Parse(std::move(xml), false, site);
   });
   if (runs_.full()) TakeRun();
   if (!splitting_) StopSplitting();

@@ -197,10 +197,7 @@ class BlockReader {
     while (!blocks_.full() && (!stopped_ || (doubted && blocks_.empty()))) {
       std::optional<Segment> segment = CutSegment(doubted && blocks_.empty());
       stopped_ = !segment;
-      if (stopped_) {
-        if (doubted && blocks_.empty()) return std::nullopt;
-        break;
-      }
+      if (stopped_) break;
       blocks_.Add(
           [segment = *std::move(segment)](int) mutable { return Block(std::move(segment)); });
     }

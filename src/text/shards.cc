@@ -55,11 +55,12 @@ std::uint64_t NextSpace(const File& file, std::uint64_t offset) {
 ShardPlan PlanShards(std::span<const std::string> paths, const Decoding& decoding, int ranks,
                      int threads) {
   const bool utf8 = Decoder(decoding, "").reads_utf8();
-  std::vector<File> files;
+  const std::vector<std::string> listed = ListCorpus(paths);
+  std::vector<File> files(listed.size());
+  ParallelFor(threads, files.size(),
+              [&](std::size_t i, int /*thread*/) { files[i] = Inspect(listed[i], utf8); });
   std::uint64_t total = 1;
-  for (const std::string& path : ListCorpus(paths)) {
-    total += files.emplace_back(Inspect(path, utf8)).work;
-  }
+  for (const File& file : files) total += file.work;
   const std::uint64_t for_each_reader = DivideRoundingUp(total, std::uint64_t{1} * ranks * threads);
   const std::uint64_t length =
       DivideRoundingUp(for_each_reader, DivideRoundingUp(for_each_reader, kLongestShard));

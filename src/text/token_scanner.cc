@@ -78,9 +78,8 @@ void TokenScanner::ScanBlock(std::string_view text) {
       unfinished_.clear();
     } else {
       short_pieces_.Prefetch(key_before(i + kLookAhead));
-      if (piece.size() > ShortPieceCache::kLongest) {
-        TakePiece(piece);
-      } else if (const std::uint32_t* found = short_pieces_.Find(key_before(i))) {
+      const bool is_short = piece.size() <= ShortPieceCache::kLongest;
+      if (const std::uint32_t* found = is_short ? short_pieces_.Find(key_before(i)) : nullptr) {
         EmitCached(*found);
       } else {
         TakePiece(piece);

@@ -1,6 +1,7 @@
 #include "wordshard/text/word_list.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <sstream>
 
@@ -13,9 +14,11 @@
 namespace wordshard {
 namespace {
 
+bool IsFilled(const std::string& line) { return !Trim(line).empty(); }
+
 // A spreadsheet puts its separator on most lines. In any other list it is part of a word.
 char SeparatorOf(std::span<const std::string> lines) {
-  const auto filled = std::ranges::count_if(lines, [](auto& line) { return !Trim(line).empty(); });
+  const auto filled = std::ranges::count_if(lines, IsFilled);
   for (const char separator : {'\t', ';', ','}) {
     const auto has_it = [&](const std::string& line) {
       return line.find(separator) != std::string::npos;
@@ -60,13 +63,59 @@ std::optional<Header> FindHeader(std::span<const std::string> lines, char separa
   return std::nullopt;
 }
 
+// Those around a list that was copied from Markdown.
+void BlankFences(std::span<std::string> lines) {
+  if (std::ranges::count_if(lines, IsFilled) < 3) return;
+  std::string& first = *std::find_if(lines.begin(), lines.end(), IsFilled);
+  std::string& last = *std::find_if(lines.rbegin(), lines.rend(), IsFilled);
+  if (Trim(first).starts_with("```") && Trim(last) == "```") first = last = "";
+}
+
+// A spreadsheet's last row, if a number in it is the sum of its column. Otherwise it is a word.
+void BlankTotal(std::span<std::string> lines, char separator) {
+  std::vector<double> sums;
+  std::size_t rows = 0;
+  std::string* total = nullptr;
+  for (std::string& line : lines) {
+    const std::vector<std::string> parts = PartsOf(SplitLine(line, separator));
+    if (parts.empty()) continue;
+    total = nullptr;
+    sums.resize(std::max(sums.size(), parts.size()));
+    for (std::size_t column = 1; column < parts.size(); ++column) {
+      const double number = ParseNumber<double>(parts[column]).value_or(0);
+      if (rows > 1 && number > 0 && number == sums[column] && AsciiLower(parts[0]) == "total") {
+        total = &line;
+      }
+      sums[column] += number;
+    }
+    ++rows;
+  }
+  if (total != nullptr) total->clear();
+}
+
+// As papers print a list: "aster, clover, hyacinth".
+std::vector<std::string> WordsOnOneLine(std::span<const std::string> lines) {
+  if (std::ranges::count_if(lines, IsFilled) != 1) return {};
+  std::vector<std::string> fields = SplitLine(*std::ranges::find_if(lines, IsFilled), ',');
+  std::erase_if(fields, std::not_fn(IsFilled));
+  std::vector<std::string> words = PartsOf(fields);
+  const auto is_number = [](auto& word) { return ParseNumber<double>(word).has_value(); };
+  if (words.size() < 3 || words.size() != fields.size() || std::ranges::any_of(words, is_number)) {
+    return {};
+  }
+  return words;
+}
+
 }  // namespace
 
 std::vector<std::string> ReadListedWords(const std::string& path) {
   std::istringstream text(ReadTextFile(path));
   std::vector<std::string> lines;
   for (std::string line; std::getline(text, line);) lines.push_back(line);
+  BlankFences(lines);
+  if (std::vector<std::string> words = WordsOnOneLine(lines); !words.empty()) return words;
   const char separator = SeparatorOf(lines);
+  BlankTotal(lines, separator);
   const std::optional<Header> header = FindHeader(lines, separator);
   std::vector<std::string> words;
   for (std::size_t row = header ? header->rows : 0; row < lines.size(); ++row) {

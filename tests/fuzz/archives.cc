@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "wordshard/base/error.h"
 #include "wordshard/text/decoder.h"
+#include "wordshard/text/ordered_work.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
@@ -14,7 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   (void)ErrorFrom([&] {
     Decoder decoder({size % 8 == 0 ? "utf-16" : "utf-8", Decoding::BadBytes::kReplace}, "");
     std::string text;
-    for (ByteSource source(folder.Write("in.gz", {bytes, size})); source.NextMember();) {
+    WorkerPool pool(1 + static_cast<int>(size % 2));
+    for (ByteSource source(folder.Write("in.gz", {bytes, size}), &pool); source.NextMember();) {
       decoder.Decode(source.member(), [&](std::string_view piece) {
         text += piece;
         if (text.size() > kLongestText) throw Error("enough");

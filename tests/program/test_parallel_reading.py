@@ -58,7 +58,9 @@ def test_a_packed_file_or_a_pipe_gives_the_plain_files_corpus(text, options, tmp
     (tmp_path / "plain").write_bytes(text)
     want = counted(tmp_path, tmp_path / "plain", "--threads", 1, *options)
     assert want[1] == {
-        word: count for word, count in collections.Counter(text.decode().split()).items() if count >= 40
+        word: count
+        for word, count in collections.Counter(text.decode().split()).items()
+        if count >= 40
     }
     (tmp_path / "gz").write_bytes(gzip.compress(text, 1))
     assert counted(tmp_path, tmp_path / "gz", "--threads", 5, *options) == want
@@ -121,7 +123,8 @@ ARTICLES = "".join(f"t{number}\nw{number}\n" for number in range(900) if number 
 
 @pytest.mark.parametrize("at", [0, 400])
 @pytest.mark.parametrize(
-    "extra", ["", f"<!-- {''.join(PAGES[:200])} -->", f"<a>{'<page><ns>1</ns></page>' * 20_000}</a>"],
+    "extra",
+    ["", f"<!-- {''.join(PAGES[:200])} -->", f"<a>{'<page><ns>1</ns></page>' * 20_000}</a>"],
     ids=["nothing", "comment", "nested"],
 )
 def test_a_dump_is_split_only_between_its_pages(extra, at, prepared):

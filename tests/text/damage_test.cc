@@ -9,6 +9,7 @@
 #include "wordshard/base/error.h"
 #include "wordshard/base/random.h"
 #include "wordshard/text/decoder.h"
+#include "wordshard/text/ordered_work.h"
 
 namespace wordshard {
 namespace {
@@ -23,11 +24,11 @@ struct Form {
 void PrintTo(const Form& form, std::ostream* stream) { *stream << form.name; }
 
 // Nothing if it is refused. Replacing bad bytes must not hide damage.
-std::optional<std::string> TextOf(const std::string& path) {
+std::optional<std::string> TextOf(const std::string& path, WorkerPool* pool = nullptr) {
   try {
     std::string text;
     Decoder decoder({.bad_bytes = Decoding::BadBytes::kReplace}, "");
-    for (ByteSource source(path); source.NextMember();) {
+    for (ByteSource source(path, pool); source.NextMember();) {
       decoder.Decode(source.member(), [&](std::string_view piece) { text += piece; });
     }
     return text;
@@ -62,6 +63,8 @@ TEST_P(Damage, ThatTheFormsOwnToolCanTellLosesNoText) {
   for (std::size_t at = 0; at < whole.size(); at += std::max<std::size_t>(1, form.header_step)) {
     if (form.header_step > 0 || whole.compare(at, 2, whole, 0, 2) == 0) headers.push_back(at);
   }
+  WorkerPool pool(3);
+  ASSERT_EQ(TextOf(folder / form.name, &pool), text);
   int refused = 0;
   for (int trial = 0; trial < 400; ++trial) {
     // Readers go wrong at headers, so half of the places are just after the start of one.
@@ -73,6 +76,8 @@ TEST_P(Damage, ThatTheFormsOwnToolCanTellLosesNoText) {
     bytes[place] = static_cast<char>(bytes[place] ^ (1 + rng.Below(255)));
     if (trial % 2 == 0) bytes.resize(place);
     const std::optional<std::string> read = TextOf(folder.Write(form.name, bytes));
+    const std::optional<std::string> side_by_side = TextOf(folder / form.name, &pool);
+    EXPECT_TRUE(side_by_side == read || side_by_side == text) << place;
     refused += read ? 0 : 1;
     if (!read || read == text) continue;
     // bzip2 only speaks of trailing garbage.
@@ -88,6 +93,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Form{"a.gz", "gzip -nc text/*", "gzip -t"},
                     Form{"a.bz2", "bzip2 -c text/*", "bzip2 -t"},
                     Form{"a.xz", "xz -0c text/*", "xz -t"},
+                    Form{"blocks.xz", "xz -0c -T2 --block-size=300 text/*", "xz -t"},
                     Form{"a.zst", "zstd -c text/*", "zstd -t"},
                     Form{"a.lz4", "lz4 -mc text/*", "lz4 -t"},
                     Form{"gnu.tar", "tar -b1 --format=gnu -c text/*", "tar -tf", 512},

@@ -31,7 +31,8 @@ class DumpSplitter {
     std::uint64_t other_pages = 0;
     std::uint64_t lines = 0;
   };
-  [[nodiscard]] static Run Parse(std::string xml, bool first, std::shared_ptr<const WikiSite> site);
+  [[nodiscard]] static Run Parse(std::string xml, bool first,
+                                 const std::shared_ptr<const WikiSite>& site);
   void StartRun(std::string xml);
   void TakeRun();
   void StopSplitting();
