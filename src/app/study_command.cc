@@ -97,7 +97,7 @@ class StudyCommand : public Command {
     folder_.path = output_;
     while (texts_.size() < grid_.texts.size()) TakeNextText(job);
     if (Does(Stage::kTrain)) {
-      const std::vector<StudyRun> runs = PlanRuns(grid_.cells);
+      const std::vector<StudyRun> runs = PlanRuns(grid_.cells, folder_.origins);
       std::vector<StudyRun> share;
       for (std::size_t i = task_; i < runs.size(); i += tasks_) share.push_back(runs[i]);
       const bool trained = TrainRuns(job, resources_, side_by_side_, share, folder_, texts_);
@@ -135,7 +135,7 @@ class StudyCommand : public Command {
     MakeCells(tokens);
     if (!corpus || stage_ == Stage::kReport) return;
 
-    std::vector<StudyRun> runs = PlanRuns(grid_.cells);
+    std::vector<StudyRun> runs = PlanRuns(grid_.cells, folder_.origins);
     std::erase_if(runs, [&](const StudyRun& run) {
       return run.cell->text != number ||
              OnLastRank(job.world(), [&] { return fs::exists(folder_.ModelOf(*run.cell)); });

@@ -23,11 +23,13 @@ std::string NameOf(const StudyCell& cell) {
   return fmt::format("{}, seed {}", cell.label, cell.recipe.options.common.seed);
 }
 
-// Cells with the same key come from one run.
-std::pair<std::size_t, Settings> RunKey(const StudyCell& cell) {
+// Cells with the same key come from one run. Two copies of one text have the same origin.
+Settings RunKey(const StudyCell& cell, std::span<const Settings> origins) {
   Settings settings = cell.recipe.Used();
   if (cell.recipe.HoldsNarrowerWindows()) settings.erase("window");
-  return {cell.text, settings};
+  settings["text"] =
+      cell.text < origins.size() ? Fingerprint(origins[cell.text]) : std::to_string(cell.text);
+  return settings;
 }
 
 void WriteNarrower(const std::string& wide_path, const StudyCell& part, const std::string& path) {
@@ -37,6 +39,18 @@ void WriteNarrower(const std::string& wide_path, const StudyCell& part, const st
   file.WriteAttributes(
       {{"cost_note", fmt::format("shared with window {}", wide.WholeAttribute("window"))}});
   file.Commit();
+}
+
+// Why the work failed, or nothing.
+std::string FailureIn(const Communicator& world, const std::function<void()>& work) {
+  try {
+    work();
+    return "";
+  } catch (const std::exception& error) {
+    // The other ranks do not know of this failure, and cannot be brought back in step.
+    if (world.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
+    return Explain(error);
+  }
 }
 
 // Cells that share a terminal draw no bars, and their lines say whose they are.
@@ -65,12 +79,13 @@ void StudyRun::RecordFailure(const StudyFolder& folder, const std::string& cause
   }
 }
 
-std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells) {
+std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells,
+                               std::span<const Settings> origins) {
   std::vector<StudyRun> runs;
-  std::map<std::pair<std::size_t, Settings>, std::size_t> numbers;
+  std::map<Settings, std::size_t> numbers;
   for (const StudyCell& cell : cells) {
     if (cell.published()) continue;
-    const auto [number, is_new] = numbers.emplace(RunKey(cell), runs.size());
+    const auto [number, is_new] = numbers.emplace(RunKey(cell, origins), runs.size());
     if (is_new) runs.push_back({&cell});
     StudyRun& run = runs[number->second];
     if (WindowOf(&cell) < WindowOf(run.cell)) run.parts.push_back(&cell);
@@ -133,8 +148,12 @@ TrainingText CellTrainer::TextOf(const StudyCell& cell) {
 }
 
 Footprint CellTrainer::Plan(const StudyCell& cell) {
-  const TrainOptions options = OptionsOf(cell);
-  return PlanTraining(job_, options, TextOf(cell)).footprint;
+  Footprint footprint;
+  std::ignore = FailureIn(job_.world(), [&] {
+    const TrainOptions options = OptionsOf(cell);
+    footprint = PlanTraining(job_, options, TextOf(cell)).footprint;
+  });
+  return footprint;
 }
 
 void CellTrainer::TrainModel(const StudyCell& cell) {
@@ -161,8 +180,7 @@ void CellTrainer::TrainModel(const StudyCell& cell) {
 void CellTrainer::Train(const StudyRun& run) {
   const Communicator& world = job_.world();
   const std::string path = folder_.ModelOf(*run.cell);
-  std::string failure;
-  try {
+  const std::string failure = FailureIn(world, [&] {
     if (!OnLastRank(world, [&] { return fs::exists(path); })) {
       job_.Say("cell: " + NameOf(*run.cell));
       TrainModel(*run.cell);
@@ -173,11 +191,7 @@ void CellTrainer::Train(const StudyRun& run) {
         WriteNarrower(path, *part, folder_.ModelOf(*part));
       }
     });
-  } catch (const std::exception& error) {
-    // The other ranks do not know of this failure, and cannot be brought back in step.
-    if (world.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
-    failure = Explain(error);
-  }
+  });
   world.Together([&] {
     if (world.is_last()) run.RecordFailure(folder_, failure);
   });

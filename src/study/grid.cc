@@ -34,27 +34,22 @@ struct CellOptions {
 
 using Entries = std::vector<ConfigEntry>;
 
-bool Sets(const ConfigEntry& entry, const Settings& settings) {
-  return std::ranges::any_of(settings, [&](auto& s) { return OptionName(s.first) == entry.name; });
-}
-
-bool IsTextSetting(const ConfigEntry& entry) {
-  static const Settings settings = SettingsOf(StudyText());
-  return Sets(entry, settings);
-}
-
-bool TakesPaths(const std::string& name) {
-  static const std::set<std::string> names = [] {
-    StudyText text;
-    OptionSet declared;
-    text.Declare(declared);
-    std::set<std::string> found;
-    for (const Option& option : declared.options()) {
-      if (option.placeholder == "PATH" || option.placeholder == "FILE") found.insert(option.name);
-    }
-    return found;
+// Null if the name is not that of a text's option.
+const Option* TextOption(const std::string& name) {
+  static StudyText text;
+  static const OptionSet declared = [] {
+    OptionSet options;
+    text.Declare(options);
+    return options;
   }();
-  return names.contains(name);
+  const auto found = std::ranges::find(declared.options(), name, &Option::name);
+  return found != declared.options().end() ? &*found : nullptr;
+}
+
+bool IsTextSetting(const ConfigEntry& entry) { return TextOption(entry.name) != nullptr; }
+
+bool TakesPaths(const Option* option) {
+  return option != nullptr && (option->placeholder == "PATH" || option->placeholder == "FILE");
 }
 
 // A path may hold spaces, and commas too if there is such a file.
@@ -77,7 +72,7 @@ Entries AlternativePaths(const ConfigEntry& entry) {
 
 Entries Alternatives(const ConfigEntry& entry) {
   if (entry.name == "vectors") return {entry};
-  if (TakesPaths(entry.name)) return AlternativePaths(entry);
+  if (TakesPaths(TextOption(entry.name))) return AlternativePaths(entry);
   static const Settings defaults = SettingsOf(MethodOptions());
   const bool fractional = std::ranges::any_of(defaults, [&](const auto& setting) {
     return OptionName(setting.first) == entry.name &&
@@ -180,6 +175,7 @@ std::string LabelPart(const std::string& key, const Setting& value) {
 
 void NameTexts(std::span<StudyText> texts) {
   for (const auto& [key, first] : Settings(texts[0].shown)) {
+    const Option* option = TextOption(OptionName(key));
     std::set<Setting> values;
     std::set<std::string> names;
     for (StudyText& text : texts) {
@@ -188,7 +184,8 @@ void NameTexts(std::span<StudyText> texts) {
     }
     for (StudyText& text : texts) {
       Setting& value = text.shown[key];
-      if (TakesPaths(OptionName(key))) value = Listed(value, names.size() < values.size());
+      if (TakesPaths(option)) value = Listed(value, names.size() < values.size());
+      if (option->kind == Option::Kind::kSwitch) value = ToString(value) == "1" ? "true" : "false";
       if (key == "corpus") text.label.insert(0, ToString(value));
       if (key != "corpus" && values.size() > 1) text.label += LabelPart(key, value);
     }
@@ -248,7 +245,8 @@ Settings Grid::SettingsOfCell(const StudyCell& cell) const {
 
 bool IsModelSetting(const ConfigEntry& entry) {
   static const Settings settings = SettingsOf(MethodOptions());
-  return entry.name == "method" || Sets(entry, settings) || IsTextSetting(entry);
+  return entry.name == "method" || IsTextSetting(entry) ||
+         std::ranges::any_of(settings, [&](auto& s) { return OptionName(s.first) == entry.name; });
 }
 
 Grid ExpandGrid(std::span<const ConfigSection> sections, const GridDefaults& defaults,

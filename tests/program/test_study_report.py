@@ -34,7 +34,7 @@ def write_study(folder, models):
             | {"settings": {"seed": 1, "min_count": 77, **settings}, "among_seeds": []}
             | {"file": "", "columns": 3, "loss": [2, 1], "seconds": 1 + number}
         )
-    cells.append({"label": AWKWARD, "settings": {}, "failure": f"{AWKWARD} " * 9})
+    cells.append({"series": "", "label": AWKWARD, "settings": {}, "failure": f"{AWKWARD} " * 9})
     text = {"label": AWKWARD, "corpus": AWKWARD, "tokens": 9, "words": 9, "checksum": "0"}
     facts = {"name": AWKWARD, "version": "0", "words": 9, "texts": [text], "cells": cells}
     (folder / "study.json").write_text(json.dumps(facts | {"tests": {"map_words": AWKWARD}}))

@@ -73,6 +73,7 @@ TEST(Grid, JoinsLinesOfPathsAndHidesTheirFolders) {
   ASSERT_EQ(grid.texts.size(), 2U);
   EXPECT_THAT(grid.texts[1].paths, ElementsAre("/home/me/a/", "c d"));
   EXPECT_EQ(grid.cells[0].label, "A, corpus a + b");
+  EXPECT_EQ(Cells("[A]\nmethod = cbow\nlowercase = no, yes\n")[1].label, "A, lowercase true");
 }
 
 TEST(Grid, GivesEachTextTheDefaultsOfItsSize) {
@@ -92,11 +93,17 @@ TEST(Grid, PlacesItsFaults) {
   EXPECT_EQ(Cells("method = cbow\n[A]\n[B]\nvectors = b.vec\n").size(), 2U);
 }
 
+TEST(PlanRuns, TrainsOnceOnTwoCopiesOfAText) {
+  const auto cells = Cells("[A]\nmethod = cbow\ncorpus = a, b, copy of a\n");
+  const std::vector<Settings> origins = {{{"text", "a"}}, {{"text", "b"}}, {{"text", "a"}}};
+  EXPECT_EQ(PlanRuns(cells, origins).size(), 2U);
+}
+
 TEST(PlanRuns, TrainsWoveOnceForAllItsWindowsUnlessItsDimensionIsSplit) {
   const auto cells = Cells(
       "window = 1, 3, 2\n[A]\nmethod = wove\nsplit-dim = false, true\n[B]\nmethod = "
       "glove\n[C]\nmethod = glove\n");
-  const std::vector<StudyRun> runs = PlanRuns(cells);
+  const std::vector<StudyRun> runs = PlanRuns(cells, {});
   ASSERT_EQ(runs.size(), 1U + 3 + 3);
   EXPECT_EQ(runs[0].cell->recipe.options.common.window, 3);
   EXPECT_EQ(runs[0].parts.size(), 2U);

@@ -6,15 +6,21 @@ import numpy as np
 
 from study_report.inference import LEVEL
 from study_report.scores import Measure
-from study_report.study import Comparison, Panel, Study
+from study_report.study import Comparison, Model, Panel, Study
 from study_report.tables import with_margin
 
-MOST_NAMES = 4
+MOST_NAMES = 3
 
 
-def listed(names: list[str]) -> str:
-    more = len(names) - MOST_NAMES
-    return "; ".join(names[:MOST_NAMES]) + (f"; and {more} more" if more > 0 else "")
+def named(model: Model) -> str:
+    return f"“{model.label}”" if "," in model.label else model.label
+
+
+def listed(models: list[Model]) -> str:
+    names = [named(model) for model in models]
+    if len(names) > MOST_NAMES + 1:
+        names[MOST_NAMES:] = [f"{len(names) - MOST_NAMES} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def lead(test: Comparison, measure: Measure) -> str:
@@ -37,8 +43,8 @@ def exceptions(study: Study, headline: Measure, tie: Comparison) -> Iterator[str
             same_pair = {test.better, test.worse} == {tie.better, tie.worse}
             if same_pair and test.adjusted_p * len(parts) < LEVEL:
                 yield (
-                    f" On {part.part or part.dataset} alone, {test.better.label} is ahead of "
-                    f"{test.worse.label}, by {lead(test, part)}."
+                    f" On {part.part or part.dataset} alone, {named(test.better)} is ahead of "
+                    f"{named(test.worse)}, by {lead(test, part)}."
                 )
 
 
@@ -46,17 +52,19 @@ def sentence(study: Study, panel: Panel, measure: Measure) -> str:
     ranked, tests = panel.ranked(measure), panel.against_best(measure)
     if not ranked:
         return "No model has this score."
-    best = f"{ranked[0].label} scores {with_margin(ranked[0], measure)}"
+    best = f"{named(ranked[0])} scores {with_margin(ranked[0], measure)}"
     if not tests:
         return f"{best}."
     ties = [test for test in tests if not test.decided]
     if not ties:
-        return f"{best}, and wins. It is ahead of {ranked[1].label} by {lead(tests[0], measure)}."
+        result = "is the most stable" if measure.task == "stability" else "wins"
+        gap = lead(tests[0], measure)
+        return f"{best}, and {result}. It is ahead of {named(ranked[1])} by {gap}."
     if not np.isfinite(ties[0].difference.margin):
         return f"{best}, but too few items are covered to compare the models."
     beaten = len(tests) - len(ties)
     return (
-        f"{best}, and ties with {listed([test.worse.label for test in ties])}."
+        f"{best}, and ties with {listed([test.worse for test in ties])}."
         + (f" It is ahead of the other{f' {beaten}' if beaten > 1 else ''}." if beaten else "")
         + "".join(exceptions(study, measure, ties[0]))
     )

@@ -49,7 +49,7 @@ def for_latex(text: str) -> str:
             return f"{{{char}}}"
         return f"\\{char}" if char in "#$%&_{}" else char
 
-    return "".join(map(escape, one_line(text)))
+    return "".join(map(escape, one_line(text))).replace("--", "-{}-")  # Options are no dashes.
 
 
 def escaped_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
@@ -89,7 +89,7 @@ def latex_floats(table: Table, label: str) -> Iterator[str]:
     sides = alignment(table)
     header = " & ".join(map(latex_heading, table.header, sides))
     columns = "".join(
-        "p{0.55\\linewidth}" if any(len(row[i]) > 60 for row in table.rows) else side
+        f"p{{{0.6 if i else 0.35}\\linewidth}}" if any(len(r[i]) > 60 for r in table.rows) else side
         for i, side in enumerate(sides)
     )
     _, *rows = escaped_rows(table, for_latex, "\\textbf{%s}")

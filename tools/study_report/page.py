@@ -19,7 +19,7 @@ h3 { font-size: 15px; margin: 0 0 .4em; }
 .table { overflow-x: auto; margin: 1.5em 0; break-inside: avoid; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: .25em .7em; text-align: right; border-bottom: 1px solid #ddd; }
-th { vertical-align: bottom; max-width: 9em; border-bottom-color: #555; }
+th { vertical-align: bottom; max-width: 11em; border-bottom-color: #555; }
 td { white-space: nowrap; vertical-align: top; }
 .words { text-align: left; white-space: normal; max-width: 48em; }
 .note, figcaption { font-size: 13px; color: #444; margin: .5em 0; }
@@ -40,6 +40,10 @@ MEANINGS = {
 }
 
 
+def chooses(study: Study) -> bool:
+    return bool(study.headlines) and study.main_panel is study.best_of_each_series
+
+
 def about(study: Study) -> str:
     texts = study.facts["texts"]
     source = ", ".join(dict.fromkeys(text["corpus"] for text in texts))
@@ -47,6 +51,7 @@ def about(study: Study) -> str:
     return (
         f"Trained by wordshard {study.facts['version']} on {source}. "
         f"All models are scored on the {study.facts['words']:,} words that they share."
+        + (" These results are for the best of each series:" if chooses(study) else "")
     )
 
 
@@ -55,9 +60,13 @@ def how_to_read(study: Study) -> str:
         return "This study has only costs. For scores, name test sets, or train two seeds or more."
     tasks = {measure.task for measure in study.headlines}
     parts = [HOW_TO_READ, *(text for task, text in MEANINGS.items() if task in tasks)]
-    if study.main_panel is study.best_of_each_series:
+    if chooses(study):
         parts.append("The first score chooses the best of a series, which flatters it a little.")
     return " ".join(parts)
+
+
+def unbroken(text: str) -> str:
+    return text.replace(" ± ", "&nbsp;±&nbsp;")
 
 
 def figure(plot: Plot, number: int) -> str:
@@ -78,7 +87,7 @@ def page(study: Study, sections: dict[str, list[Table]], plots: list[Plot]) -> s
     anchors = {name: name.lower().replace(" ", "-") for name, body in bodies.items() if body}
     links = " ".join(f'<a href="#{anchor}">{name}</a>' for name, anchor in anchors.items())
     results = "".join(
-        f"<li><b>{html.escape(heading)}.</b> {html.escape(text)}</li>\n"
+        f"<li><b>{html.escape(heading)}.</b> {unbroken(html.escape(text))}</li>\n"
         for heading, text in headline(study)
     )
     title = html.escape(study.facts["name"])

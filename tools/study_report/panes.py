@@ -11,7 +11,9 @@ MARKERS = "osD^vP*"
 
 
 def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(one_line(text), width, break_on_hyphens=False)
+    """A heading that is too long breaks after its first comma, if it has one."""
+    parts = one_line(text).replace(", ", ",\n", int(len(text) > width)).split("\n")
+    return "\n".join(textwrap.fill(part, width, break_on_hyphens=False) for part in parts)
 
 
 def grid(

@@ -1,19 +1,25 @@
 """Tables of every setting, so that a reader can repeat the study."""
 
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 from study_report.study import Model, Study
 from study_report.tables import Table, in_groups
 
 
-def settings_of(model: Model) -> dict[str, str]:
+def shown(settings: dict[str, Any]) -> dict[str, str]:
     """By option's name, as a config would give them."""
-    settings = {
-        key.replace("_", "-"): str(value) or "none" for key, value in model.settings.items()
+    return {
+        key.replace("_", "-"): f"{value:g}" if isinstance(value, float) else str(value) or "none"
+        for key, value in settings.items()
     }
-    if "seed" in settings:
-        settings["seed"] = ", ".join(str(cell["settings"]["seed"]) for cell in model.cells)
-    return settings
+
+
+@cache
+def settings_of(model: Model) -> dict[str, str]:
+    seeds = [str(cell["settings"]["seed"]) for cell in model.cells if "seed" in model.settings]
+    return shown(model.settings) | ({"seed": ", ".join(seeds)} if seeds else {})
 
 
 def values_of(name: str, models: list[Model]) -> set[str]:
@@ -35,14 +41,12 @@ def settings_tables(study: Study) -> Iterator[Table]:
     names = sorted({name for model in study.models for name in settings_of(model)})
     common = [n for n in names if len(values := values_of(n, trained)) == 1 and "" not in values]
     rows = [[name, settings_of(trained[0])[name]] for name in common]
-    rows += [
-        [key.replace("_", "-"), str(value) or "none"] for key, value in study.facts["tests"].items()
-    ]
+    rows += map(list, shown(study.facts["tests"]).items())
     yield Table("Settings of all models, and of the scoring", ["", "Value"], rows, prose={1})
 
     def entry(name: str, models: list[Model]) -> str:
-        values = values_of(name, models)
-        return values.pop() if len(values) == 1 else "varies"
+        values = list(dict.fromkeys(settings_of(model).get(name, "") for model in models))
+        return ", ".join(values) if len(", ".join(values)) < 25 or len(values) == 1 else "varies"
 
     names = [name for name in names if name not in common]
     for columns, suffix in in_groups(len(study.series) if names else 0):
@@ -56,6 +60,8 @@ def settings_tables(study: Study) -> Iterator[Table]:
         )
     for title, models in study.series.items():
         varied = [name for name in names if len(values_of(name, models)) > 1]
+        if len(varied) == 1 and entry(varied[0], models) != "varies":
+            continue
         for columns, suffix in in_groups(len(varied)):
             rows = [
                 [model.label, *(settings_of(model).get(name, "") for name in varied[columns])]

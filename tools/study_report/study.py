@@ -108,7 +108,9 @@ class Panel:
             return "" if scored else "no score"
         if len(leaders) == 1:
             return f"{self.short_label(leaders[0])} wins"
-        return f"tie of {len(leaders) or 'all'}"
+        if np.isnan(self.against_best(measure)[0].difference.error):
+            return "too few items"
+        return f"tie of {len(leaders) or 'all'}" if scored > 2 else "tie"
 
     def short_label(self, model: Model) -> str:
         for name in ("series", "line"):

@@ -1,7 +1,9 @@
 """What the tables of scores and costs hold, apart from how a format writes them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from study_report.scores import Measure
 from study_report.study import Model, Panel, Study
 
 MOST_COLUMNS = 6  # Of models or windows: as many as a page has room for.
+GROUPS = ("series", "label")  # Of cells, the larger first.
 
 
 @dataclass
@@ -135,14 +138,20 @@ def cost_table(study: Study) -> Table:
 
 
 def trouble_tables(study: Study) -> list[Table]:
+    """A row for each message. It names a whole series or model where all its cells have it."""
+    cells = study.facts["cells"]
+
     def table(key: str, title: str, heading: str) -> Table:
-        seeds: dict[tuple[str, str], list[str]] = {}
-        for cell in study.facts["cells"]:
-            if key in cell:
-                seed = str(cell["settings"].get("seed", ""))
-                seeds.setdefault((cell["label"], cell[key]), []).append(seed)
-        rows = [[label, ", ".join(numbers), text] for (label, text), numbers in seeds.items()]
-        return Table(title, ["", "Seeds", heading], rows, prose={1, 2})
+        messages: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+        for cell, group in product(cells, GROUPS):
+            messages[group, cell[group]].add(cell.get(key))
+        names: dict[str, dict[str, None]] = defaultdict(dict)
+        for cell in filter(lambda cell: key in cell, cells):
+            whole = [cell[group] for group in GROUPS if len(messages[group, cell[group]]) == 1]
+            name = whole[0] if whole else f"{cell['label']}, seed {cell['settings']['seed']}"
+            names[cell[key]][name] = None
+        rows = [["; ".join(whose), text] for text, whose in names.items()]
+        return Table(title, ["", heading], rows, prose={1})
 
     tables = [table("failure", "Failed cells", "Cause"), table("warnings", "Warnings", "Warning")]
     return [table for table in tables if table.rows]

@@ -26,7 +26,8 @@ struct StudyRun {
 };
 
 // The same list whatever is finished, so that the tasks of a job array can share it out.
-[[nodiscard]] std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells);
+[[nodiscard]] std::vector<StudyRun> PlanRuns(std::span<const StudyCell> cells,
+                                             std::span<const Settings> origins);
 
 // Collective. Counts once for each block size, at the widest window that these runs need. They all
 // train on this corpus.
@@ -41,6 +42,7 @@ class CellTrainer {
               int side_by_side)
       : job_(job), folder_(folder), texts_(texts), side_by_side_(side_by_side) {}
 
+  // Empty for a cell that will fail.
   [[nodiscard]] Footprint Plan(const StudyCell& cell);
   // The cause of a failure is recorded in the folder.
   void Train(const StudyRun& run);
