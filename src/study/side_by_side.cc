@@ -1,5 +1,7 @@
 #include "wordshard/study/side_by_side.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <set>
 
@@ -60,6 +62,13 @@ class Lanes {
   ResourceOptions resources_;
 };
 
+// As under OMP_PROC_BIND, where every process would bind its threads to the same first cores.
+bool ThreadsAreBound() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 &&
+         CPU_COUNT(&cpus) < std::ssize(AllowedCpus());
+}
+
 // It counts finished runs too, so that a resumed study gives its cells the threads that it did.
 int LanesWithWork(const Job& job, int most_lanes, std::size_t runs,
                   std::span<const SavedText> texts) {
@@ -96,6 +105,12 @@ bool TrainRuns(Job& job, const ResourceOptions& resources, int most_lanes,
   });
   if (unfinished.empty()) return true;
   int count = LanesWithWork(job, most_lanes, runs.size(), texts);
+  if (count > 1 && world.size() == 1 && ThreadsAreBound()) {
+    job.Say(
+        "OpenMP binds its threads here, so cells train one at a time. To train them side by "
+        "side, set OMP_PROC_BIND=false.");
+    count = 1;
+  }
   while (count > 1 && !Lanes(job, resources, count).Fit(unfinished, folder, texts)) count /= 2;
   if (count > 1) {
     job.Say(fmt::format("training up to {} cells side by side", count));

@@ -135,6 +135,13 @@ def test_cells_side_by_side_have_their_own_threads_and_memory(study, corpus, tmp
     assert peaks[20000] - peaks[20] > 200 * 20000 * 4 * 2
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_cells_do_not_share_the_cores_that_openmp_binds_to(study, corpus):
+    line = study(BOTH_KINDS, "--corpus", corpus, "--threads", 2, *NO_REPORT)
+    log = run(*line, env=ENVIRONMENT | {"OMP_PROC_BIND": "true"}).stderr
+    assert "one at a time" in log and log.count("with 2 thread(s)") == 2
+
+
 def test_a_killed_cell_fails_alone_and_a_killed_study_leaves_no_cell_running(study, corpus):
     def start(epochs):
         config = SMALL + f"[A]\nmethod = skipgram\nepochs = {epochs}\n"
