@@ -186,5 +186,5 @@ def test_a_study_runs_as_a_job_array(cluster, folder, study_data):
     wait_until(lambda: not cluster("squeue", "--noheader").stdout, 120)
     logs = [path.read_text() for path in folder.parent.glob("*.out")]
     assert sorted(log.count("cell: ") for log in logs) == [0, 0, 3, 3], logs
-    assert "".join(logs).count("counting at") == 1
+    assert "".join(logs).count("counting at") == "".join(logs).count("distinct words") == 1
     assert "Failed" not in (folder / "my study/report.html").read_text()
