@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/glove_steps.cc"
@@ -13,151 +14,200 @@ HWY_BEFORE_NAMESPACE();
 namespace wordshard::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kLookAhead = 8;  // Cells.
+// A group of cells is trained at once, with a lane for each.
+using Group = hn::CappedTag<float, kGloveGroupCells>;
+using ByCell = hn::Vec<Group>;
+constexpr Group kGroup;
+constexpr std::size_t kGroupCells = hn::MaxLanes(kGroup);
+constexpr std::size_t kLookAhead = 3 * kGloveGroupCells;
 
-struct Word {
-  float* vector;
-  float* scalars;
+HWY_INLINE ByCell Each(float value) { return hn::Set(kGroup, value); }
+
+// x86 compilers would load it again for each product that uses it.
+HWY_INLINE Vec LoadOnce(const float* from) {
+  Vec value = Load(from);
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  asm("" : "+v"(value.raw));
+#endif
+  return value;
+}
+
+// One side's words. The lanes beyond kCount repeat them, and are not stored.
+template <std::size_t kCount>
+class Words {
+ public:
+  HWY_INLINE Words(GloveSide side, const Cell* cells, std::uint16_t Cell::*place) {
+    alignas(16) float all[kGroupCells][kGloveScalars];
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kGroupCells; ++i) {
+      homes_[i] = side.scalars.data() + cells[i % kCount].*place * kFloatsPerLine;
+      std::memcpy(all[i], homes_[i], sizeof(all[i]));
+    }
+    ByCell used;
+    hn::LoadInterleaved4(kGroup, all[0], bias_, vector_sum_, bias_sum_, used);
+  }
+
+  [[nodiscard]] HWY_INLINE ByCell bias() const { return bias_; }
+
+  // Moves the biases, gathers both sums, and returns how much of each partner's vector to subtract.
+  HWY_INLINE ByCell Advance(ByCell gradient, const GloveConstants& constants,
+                            ByCell partner_mean_square) const {
+    const ByCell step = Each(constants.rate) * gradient;
+    alignas(16) float all[kGroupCells][kGloveScalars];
+    hn::StoreInterleaved4(hn::NegMulAdd(gradient, Each(1) / hn::Sqrt(bias_sum_), bias_),
+                          hn::MulAdd(step * step, partner_mean_square, vector_sum_),
+                          hn::MulAdd(gradient, gradient, bias_sum_), Each(1), kGroup, all[0]);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kCount; ++i) std::memcpy(homes_[i], all[i], sizeof(all[i]));
+    return step * (Each(constants.pace) * (Each(1) / hn::Sqrt(vector_sum_)));
+  }
+
+ private:
+  float* homes_[kGroupCells];
+  ByCell bias_;
+  ByCell vector_sum_;
+  ByCell bias_sum_;
 };
 
-HWY_INLINE Word WordOf(GloveSide side, std::size_t row, std::size_t width) {
-  return {side.vectors.data() + row * width, side.scalars.data() + row * kFloatsPerLine};
-}
-
-// Moves the bias, gathers both sums, and returns how much of the partner's vector to subtract.
-// `brakes` are 1 / sqrt of the vector's sum and of the bias's.
-HWY_INLINE float Advance(float* scalars, const float* brakes, float gradient,
-                         const GloveConstants& constants, float partner_mean_square) {
-  const float step = constants.rate * gradient;
-  const float scale = step * (constants.pace * brakes[0]);
-  scalars[kGloveBias] -= gradient * brakes[1];
-  scalars[kGloveVectorSum] += step * step * partner_mean_square;
-  scalars[kGloveBiasSum] += gradient * gradient;
-  scalars[kGloveUsed] = 1;
-  return scale;
-}
-
-HWY_INLINE bool ShareAWord(const Cell* group) {
-  int shared = 0;
-  for (std::size_t i = 1; i < kGloveGroupCells; ++i) {
+// How many cells from the first, up to a group, share no word.
+HWY_INLINE std::size_t Unrelated(const Cell* cells) {
+#pragma GCC unroll 4
+  for (std::size_t i = 1; i < kGroupCells; ++i) {
+#pragma GCC unroll 4
     for (std::size_t j = 0; j < i; ++j) {
-      shared +=
-          (group[i].row == group[j].row ? 1 : 0) + (group[i].column == group[j].column ? 1 : 0);
+      if (HWY_UNLIKELY(cells[i].row == cells[j].row || cells[i].column == cells[j].column))
+        return i;
     }
   }
-  return shared > 0;
+  return kGroupCells;
 }
 
 struct Fit {
   GloveSide rows;
   GloveSide columns;
   GloveConstants constants;
+  std::span<const Cell> cells;
+  CellBatch batch;  // Its powers are the weights.
 };
 
-// Trains kCount cells from cells[first], and returns their loss. Each gets the bits that it would
-// get alone.
+// Trains kCount cells from cells[first], and returns twice their losses. Each gets the bits that it
+// would get alone.
 template <std::size_t kCount>
-HWY_INLINE float TrainGroup(const Fit& fit, std::span<const Cell> cells, std::size_t first,
-                            const CellBatch& batch) {
+HWY_INLINE ByCell TrainGroup(const Fit& fit, std::size_t first) {
   const std::size_t width = fit.rows.vectors.stride();
-  const float per_coordinate = 1 / static_cast<float>(fit.rows.vectors.columns());
-  Word w[kCount];
-  Word v[kCount];
-  const float* coming_w[kCount];
-  const float* coming_v[kCount];
-  Vec sums[3 * kCount];                      // For each cell: w.v, w.w and v.v.
-  alignas(64) float brakes[kFloatsPerLine];  // For each cell: two of w's and two of v's.
-  if constexpr (4 * kCount < kFloatsPerLine) std::ranges::fill(brakes, 1);
+  const Cell* const cells = &fit.cells[first];
+  float* w[kCount];
+  float* v[kCount];
+  Vec sums[3 * kGroupCells];  // Each cell's w.v, then each one's w.w, and then v.v.
+  for (Vec& sum : sums) sum = Zero();
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < kCount; ++i) {
-    w[i] = WordOf(fit.rows, cells[first + i].row, width);
-    v[i] = WordOf(fit.columns, cells[first + i].column, width);
-    const Cell coming = cells[std::min(first + i + kLookAhead, cells.size() - 1)];
-    const Word next_w = WordOf(fit.rows, coming.row, width);
-    const Word next_v = WordOf(fit.columns, coming.column, width);
-    PrefetchLine(next_w.scalars);
-    PrefetchLine(next_v.scalars);
-    coming_w[i] = next_w.vector;
-    coming_v[i] = next_v.vector;
-    sums[3 * i] = sums[3 * i + 1] = sums[3 * i + 2] = Zero();
-    std::copy_n(w[i].scalars + kGloveVectorSum, 2, brakes + 4 * i);
-    std::copy_n(v[i].scalars + kGloveVectorSum, 2, brakes + 4 * i + 2);
-  }
-  // These slow instructions finish while the products run.
-  for (std::size_t i = 0; i < 4 * kCount; i += kLanes) {
-    Store(All(1) / hn::Sqrt(Load(brakes + i)), brakes + i);
+    w[i] = fit.rows.vectors.data() + cells[i].row * width;
+    v[i] = fit.columns.vectors.data() + cells[i].column * width;
   }
   for (std::size_t k = 0; k < width; k += kLanes) {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kCount; ++i) {
-      PrefetchLine(coming_v[i] + k);
-      const Vec row = Load(w[i].vector + k);
-      const Vec column = Load(v[i].vector + k);
-      sums[3 * i] = hn::MulAdd(row, column, sums[3 * i]);
-      sums[3 * i + 1] = hn::MulAdd(row, row, sums[3 * i + 1]);
-      sums[3 * i + 2] = hn::MulAdd(column, column, sums[3 * i + 2]);
+      const Vec row = LoadOnce(w[i] + k);
+      const Vec column = LoadOnce(v[i] + k);
+      sums[i] = hn::MulAdd(row, column, sums[i]);
+      sums[kGroupCells + i] = hn::MulAdd(row, row, sums[kGroupCells + i]);
+      sums[2 * kGroupCells + i] = hn::MulAdd(column, column, sums[2 * kGroupCells + i]);
     }
   }
-  GatherSums<3 * kCount>(sums);
+  const Words<kCount> rows(fit.rows, cells, &Cell::row);
+  const Words<kCount> columns(fit.columns, cells, &Cell::column);
+  GatherSums<3 * kGroupCells>(sums);
   alignas(64) float totals[kFloatsPerLine];
-  for (std::size_t i = 0; i < 3 * kCount; i += kLanes) Store(sums[i / kLanes], totals + i);
+  for (std::size_t i = 0; i < 3 * kGroupCells; i += kLanes) Store(sums[i / kLanes], totals + i);
+  const ByCell w_squares = hn::Load(kGroup, totals + kGroupCells);
+  const ByCell v_squares = hn::Load(kGroup, totals + 2 * kGroupCells);
 
-  float loss = 0;
-  float w_scales[kCount];
-  float v_scales[kCount];
+  const auto of_cells = [&](const float* values) HWY_ATTR {
+    alignas(16) float some[kGroupCells] = {};
+    std::memcpy(some, values + first % kBatchCells, kCount * sizeof(float));
+    return hn::Load(kGroup, some);
+  };
+  const ByCell error =
+      hn::Load(kGroup, totals) + (rows.bias() + columns.bias() - of_cells(fit.batch.logs));
+  const ByCell gradient = of_cells(fit.batch.powers) * error;
+  const ByCell per_coordinate = Each(1 / static_cast<float>(fit.rows.vectors.columns()));
+  ByCell w_scales = rows.Advance(gradient, fit.constants, v_squares * per_coordinate);
+  ByCell v_scales = columns.Advance(gradient, fit.constants, w_squares * per_coordinate);
+
+  // The memory is idle while those are found. A row stays for several cells, and fetching it again
+  // for each would cost a tenth of the time.
+  const bool ends = first + kLookAhead + kCount > fit.cells.size();
+  const Cell* const coming = ends ? cells : cells + kLookAhead;
+  const Cell* const before = ends ? cells : coming - kGloveGroupCells;
+  const float* coming_v[kCount];
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < kCount; ++i) {
-    const std::size_t place = (first + i) % kBatchCells;
-    const float error =
-        totals[3 * i] + (w[i].scalars[kGloveBias] + v[i].scalars[kGloveBias] - batch.logs[place]);
-    const float gradient = batch.powers[place] * error;
-    loss += 0.5F * gradient * error;
-    w_scales[i] = Advance(w[i].scalars, brakes + 4 * i, gradient, fit.constants,
-                          totals[3 * i + 2] * per_coordinate);
-    v_scales[i] = Advance(v[i].scalars, brakes + 4 * i + 2, gradient, fit.constants,
-                          totals[3 * i + 1] * per_coordinate);
-    // A step that would carry the product past its target is cut short, so none can feed on itself.
-    const float reach = std::abs(w_scales[i] * totals[3 * i + 2] + v_scales[i] * totals[3 * i + 1]);
-    if (HWY_UNLIKELY(reach > std::abs(error))) {
-      w_scales[i] *= std::abs(error) / reach;
-      v_scales[i] *= std::abs(error) / reach;
-    }
+    coming_v[i] = fit.columns.vectors.data() + coming[i].column * width;
+    PrefetchLine(fit.columns.scalars.data() + coming[i].column * kFloatsPerLine);
+    if (coming[i].row == before[i].row) continue;
+    PrefetchLine(fit.rows.scalars.data() + coming[i].row * kFloatsPerLine);
+    Prefetch(fit.rows.vectors.data() + coming[i].row * width, width);
   }
+
+  // A step that would carry the product past its target is cut short, so none can feed on itself.
+  const ByCell reach = hn::Abs(hn::MulAdd(w_scales, v_squares, v_scales * w_squares));
+  if (const auto over = reach > hn::Abs(error); HWY_UNLIKELY(!hn::AllFalse(kGroup, over))) {
+    const ByCell share = hn::IfThenElse(over, hn::Abs(error) / reach, Each(1));
+    w_scales *= share;
+    v_scales *= share;
+  }
+  alignas(16) float scales[2][kGroupCells];
+  hn::Store(w_scales, kGroup, scales[0]);
+  hn::Store(v_scales, kGroup, scales[1]);
+  for (std::size_t k = 0; k < width; k += kLanes) {
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < kCount; ++i) {
-    for (std::size_t k = 0; k < width; k += kLanes) {
-      PrefetchLine(coming_w[i] + k);
-      const Vec old_w = Load(w[i].vector + k);
-      const Vec old_v = Load(v[i].vector + k);
-      Store(hn::NegMulAdd(All(w_scales[i]), old_v, old_w), w[i].vector + k);
-      Store(hn::NegMulAdd(All(v_scales[i]), old_w, old_v), v[i].vector + k);
+    for (std::size_t i = 0; i < kCount; ++i) {
+      PrefetchLine(coming_v[i] + k);
+      const Vec old_w = Load(w[i] + k);
+      const Vec old_v = Load(v[i] + k);
+      Store(hn::NegMulAdd(All(scales[0][i]), old_v, old_w), w[i] + k);
+      Store(hn::NegMulAdd(All(scales[1][i]), old_w, old_v), v[i] + k);
     }
   }
-  return loss;
+  return gradient * error;
+}
+
+// Of `count` cells, which is at most kCount.
+template <std::size_t kCount = kGroupCells>
+HWY_INLINE ByCell TrainSome(const Fit& fit, std::size_t first, std::size_t count) {
+  if constexpr (kCount > 1) {
+    if (HWY_UNLIKELY(count < kCount)) return TrainSome<kCount - 1>(fit, first, count);
+  }
+  return TrainGroup<kCount>(fit, first);
 }
 
 }  // namespace
 
 LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide columns,
                         GloveConstants constants) {
-  const Fit fit = {rows, columns, constants};
+  Fit fit;
+  fit.rows = rows;
+  fit.columns = columns;
+  fit.constants = constants;
+  fit.cells = cells;
   const float log_scale = -constants.exponent * std::log(constants.x_max);
   double loss = 0;
-  CellBatch batch;
   for (std::size_t i = 0; i < cells.size();) {
     const std::size_t end = std::min(i + kBatchCells, cells.size());
-    FillBatch(cells.subspan(i, end - i), constants.exponent, log_scale, batch);
-    for (std::size_t k = 0; k < end - i; k += kLanes) {  // The powers become the weights.
-      const Vec weight = hn::MulAdd(Load(batch.powers + k), All(constants.weight_scale),
+    FillBatch(cells.subspan(i, end - i), constants.exponent, log_scale, fit.batch);
+    for (std::size_t k = 0; k < end - i; k += kLanes) {
+      const Vec weight = hn::MulAdd(Load(fit.batch.powers + k), All(constants.weight_scale),
                                     All(constants.weight_base));
-      Store(hn::Min(weight, All(constants.weight_cap)), batch.powers + k);
+      Store(hn::Min(weight, All(constants.weight_cap)), fit.batch.powers + k);
     }
+    ByCell losses = Each(0);
     while (i < end) {
-      const bool together = i + kGloveGroupCells <= end && !ShareAWord(&cells[i]);
-      loss += together ? TrainGroup<kGloveGroupCells>(fit, cells, i, batch)
-                       : TrainGroup<1>(fit, cells, i, batch);
-      i += together ? kGloveGroupCells : 1;
+      const std::size_t count = i + kGroupCells <= end ? Unrelated(&cells[i]) : 1;
+      losses += TrainSome(fit, i, count);
+      i += count;
     }
+    loss += hn::GetLane(hn::SumOfLanes(kGroup, losses)) / 2;
   }
   return {loss, static_cast<double>(cells.size())};
 }

@@ -75,9 +75,20 @@ void CellTiles::Arrange(BlockName name, std::vector<Cell>& cells) const {
   }
 }
 
-std::span<const Cell> CellTiles::CellsOf(Tile tile, std::span<const Cell> arranged) const {
-  return std::ranges::equal_range(arranged, tiles_.NumberOf({0, tile.row, tile.column}), {},
-                                  [&](Cell cell) { return NumberOf(cell); });
+LossSum CellTiles::Train(const BlockTask& task, const TrainCells& train) const {
+  constexpr std::size_t kFewestToShare =
+      2048;  // Finding their tiles would cost more than it gains.
+  if (task.cells[0].size() < kFewestToShare) {
+    return task.run({.layers = task.cells.size()}, [&](Tile tile, int /*thread*/) {
+      return train(tile.layer, task.cells[tile.layer]);
+    });
+  }
+  return task.run(grid(task.cells.size()), [&](Tile tile, int /*thread*/) {
+    return train(tile.layer,
+                 std::ranges::equal_range(task.cells[tile.layer],
+                                          tiles_.NumberOf({0, tile.row, tile.column}), {},
+                                          [&](Cell cell) { return NumberOf(cell); }));
+  });
 }
 
 }  // namespace wordshard

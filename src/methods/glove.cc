@@ -78,9 +78,8 @@ class GloveFits : public BlockMethod {
   }
 
   LossSum Train(const BlockTask& task) override {
-    return task.run(tiles_.grid(layering.layers()), [&](Tile tile, int /*thread*/) {
-      return TrainGloveCells(tiles_.CellsOf(tile, task.cells[tile.layer]),
-                             FitOf(task.rows, tile.layer), FitOf(task.columns, tile.layer),
+    return tiles_.Train(task, [&](std::size_t layer, std::span<const Cell> cells) {
+      return TrainGloveCells(cells, FitOf(task.rows, layer), FitOf(task.columns, layer),
                              constants_);
     });
   }

@@ -8,6 +8,7 @@
 
 #include "methods/swivel_method.h"
 #include "wordshard/base/random.h"
+#include "wordshard/kernels/rows.h"
 
 namespace wordshard {
 
@@ -79,14 +80,24 @@ void SwivelMethod::Initialize(Side side, WordId word, BlockParameters matrices,
 }
 
 LossSum SwivelMethod::Train(const BlockTask& task) {
-  const double loss = Step(task, 0);
-  for (std::size_t repeat = 1; repeat < repeats(); ++repeat) Step(task, repeat);
+  // The last step's. A run of one block and one epoch would otherwise be judged by its start.
+  double loss = 0;
+  for (std::size_t repeat = 0; repeat < repeats(); ++repeat) loss = Step(task, repeat);
   return {loss, static_cast<double>(task.rows[kVectors].rows() * task.columns[kVectors].rows())};
 }
 
 void SwivelMethod::Finish(BlockParameters rows, BlockParameters columns,
                           std::span<const MatrixView> results) const {
   FinishSummed(rows, columns, results);
+}
+
+void SwivelMethod::AddPenalty(ConstMatrixView vectors, std::size_t blocks,
+                              MatrixView gradients) const {
+  const double penalty = options_.Of<SwivelOptions>().length_penalty;
+  // It would erase what a starting model knows of the words that are rare in this text.
+  if (penalty == 0 || start_.model != nullptr) return;
+  AddScaledRow(static_cast<float>(penalty / static_cast<double>(blocks)), vectors.data(),
+               gradients.data(), gradients.padded().size());
 }
 
 // In this text.
@@ -117,10 +128,13 @@ void FillSwivelDefaults(MethodOptions& options, std::uint64_t /*tokens*/) {
   SetIfOpen(swivel.unseen, common.preset == Preset::kTuned ? kSampled : kAll);
   const bool sampled = swivel.unseen == kSampled;
   SetIfOpen(common.window, 10);
-  SetIfOpen(common.epochs, sampled ? 11 : 10);
-  SetIfOpen(common.learning_rate, sampled ? 0.035 : 0.1);
-  SetIfOpen(common.start_radius, std::sqrt((sampled ? 0.27 : 3.0) / common.dim));
+  SetIfOpen(common.epochs, sampled ? 9 : 10);
+  SetIfOpen(common.learning_rate, sampled ? 0.06 : 0.1);
+  SetIfOpen(common.start_radius, std::sqrt((sampled ? 0.15 : 3.0) / common.dim));
   SetIfOpen(swivel.initial_sum, sampled ? 10 : 1e-6);
+  SetIfOpen(swivel.confidence_base, sampled ? 0.04 : 0.1);
+  SetIfOpen(swivel.confidence_scale, sampled ? 0.15 : 0.25);
+  SetIfOpen(swivel.length_penalty, sampled ? 3.5 : 0);
 }
 
 std::unique_ptr<BlockMethod> MakeSwivel(const MethodOptions& options, const Vocabulary& vocabulary,

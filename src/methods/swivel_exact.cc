@@ -80,7 +80,8 @@ class ExactSwivel : public SwivelMethod {
       if (strip.gradients.rows() < vectors.rows()) strip.gradients = Matrix(vectors.rows(), dim());
       strip.vectors = products.Prepare(vectors, strip.packed);
     };
-    const auto end = [&](ConstMatrixView gradients, BlockParameters side, std::size_t first) {
+    const auto end = [&](MatrixView gradients, BlockParameters side, std::size_t first) {
+      AddPenalty(side[kVectors].Slice(first, gradients.rows()), grid.blocks(), gradients);
       AdaGradStep(gradients, kLossScale, static_cast<float>(options().common.learning_rate),
                   side[kVectors].Slice(first, gradients.rows()),
                   side[kSums].Slice(first, gradients.rows()));

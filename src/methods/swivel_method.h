@@ -34,11 +34,13 @@ class SwivelMethod : public BlockMethod {
   [[nodiscard]] std::size_t repeats() const {
     return DivideRoundingUp(options_.Of<SwivelOptions>().fewest_steps, grid.blocks());
   }
+  // The gradient of --length-penalty, for a step that a word takes in so many blocks of an epoch.
+  void AddPenalty(ConstMatrixView vectors, std::size_t blocks, MatrixView gradients) const;
 
  private:
   virtual void Order(BlockName name, std::vector<Cell>& cells) const = 0;
   virtual void StartSums(WordId word, float sum, std::span<float> sums) const = 0;
-  // Returns the block's loss. A small vocabulary repeats each block.
+  // Returns the block's loss, without the penalty. A small vocabulary repeats each block.
   virtual double Step(const BlockTask& task, std::size_t repeat) = 0;
 
   [[nodiscard]] std::uint64_t Occurrences(WordId word) const;

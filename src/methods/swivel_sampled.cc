@@ -17,13 +17,12 @@ namespace wordshard {
 namespace {
 
 // A word meets the hinge in this many blocks of an epoch, however many there are.
-constexpr std::size_t kHingeBlocks = 16;
-constexpr std::size_t kPartners = 128;  // In each of those.
-constexpr double kPartnerExponent = 0.75;
+constexpr std::size_t kHingeBlocks = 24;
+constexpr std::size_t kPartners = 64;  // In each of those. Each has a bit in one integer.
+constexpr double kPartnerExponent = 0.8;
 // AdaGrad's sums fade at each of them, or the first steps' large gradients would slow all the rest.
 constexpr float kDecay = 0.8F;
 constexpr float kLeastSum = 0.01F;
-constexpr std::size_t kSeenWords = kPartners / 64 + 1;
 constexpr std::size_t kStripWords = 512;
 
 // Chances in proportion to a power of the row sums, but at most 1, that add up to kPartners.
@@ -78,7 +77,7 @@ class SampledSwivel : public SwivelMethod {
     Matrix scalars;  // Their offsets, and their weights.
     std::vector<Bfloat16> packed;
     Factor vectors;
-    std::vector<std::uint64_t> seen;  // For each word, a bit for each partner and then some spare.
+    std::vector<std::uint64_t> seen;  // For each word, a bit for each partner.
   };
   struct Thread {
     Thread(SwivelOptions::Precision precision, std::size_t dim)
@@ -118,14 +117,12 @@ class SampledSwivel : public SwivelMethod {
                                       .weight_scale = static_cast<float>(swivel.confidence_scale),
                                       .weight_cap = std::numeric_limits<float>::max(),
                                       .pace = rate};
-    return hinge + task.run(tiles_.grid(),
-                            [&](Tile tile, int /*thread*/) {
-                              return TrainGloveCells(tiles_.CellsOf(tile, task.cells[0]),
-                                                     {task.rows[kVectors], task.rows[kSums]},
-                                                     {task.columns[kVectors], task.columns[kSums]},
-                                                     constants);
-                            })
-                       .loss;
+    const LossSum seen =
+        tiles_.Train(task, [&](std::size_t /*layer*/, std::span<const Cell> cells) {
+          return TrainGloveCells(cells, {task.rows[kVectors], task.rows[kSums]},
+                                 {task.columns[kVectors], task.columns[kSums]}, constants);
+        });
+    return hinge + seen.loss;
   }
 
   [[nodiscard]] std::size_t hinge_blocks() const { return std::min(kHingeBlocks, grid.blocks()); }
@@ -165,25 +162,23 @@ class SampledSwivel : public SwivelMethod {
     const std::span<const float> offsets = OffsetsOf(block);
     const ConstMatrixView vectors = (for_rows ? task.columns : task.rows)[kVectors];
     const auto of_block = static_cast<float>(grid.blocks()) / static_cast<float>(hinge_blocks());
-    std::vector<std::uint16_t> slots(offsets.size(), kPartners);
-    std::uint16_t chosen = 0;
+    std::vector<std::uint64_t> bits(offsets.size());
+    std::size_t chosen = 0;
     double running = 0.5 + rng.Around(0.5F);
     for (std::size_t place = 0; place < offsets.size() && chosen < kPartners; ++place) {
       const float chance = chances_.row(block)[place];
       running += chance;
-      if (running < chosen + 1) continue;
+      if (running < static_cast<double>(chosen + 1)) continue;
       std::ranges::copy(vectors.row(place), partners.copies.row(chosen).begin());
       partners.scalars.row(0)[chosen] = offsets[place];
       partners.scalars.row(1)[chosen] = of_block / chance;
-      slots[place] = chosen++;
+      bits[place] = std::uint64_t{1} << chosen++;
     }
     partners.vectors = products.Prepare(partners.copies.view().Slice(0, chosen), partners.packed);
-    partners.seen.assign(grid.widest() * kSeenWords, 0);
-    for (const Cell cell : task.cells[0]) {
-      const std::size_t slot = slots[for_rows ? cell.column : cell.row];
-      partners.seen[(for_rows ? cell.row : cell.column) * kSeenWords + slot / 64] |=
-          std::uint64_t{1} << slot % 64;
-    }
+    partners.seen.assign(grid.widest(), 0);
+    const auto word = for_rows ? &Cell::row : &Cell::column;
+    const auto partner = for_rows ? &Cell::column : &Cell::row;
+    for (const Cell& cell : task.cells[0]) partners.seen[cell.*word] |= bits[cell.*partner];
   }
 
   double StepStrip(BlockParameters side, std::span<const float> offsets, std::size_t first,
@@ -193,11 +188,8 @@ class SampledSwivel : public SwivelMethod {
     const MatrixView products =
         thread.products.Of(thread.products.Prepare(vectors, thread.packed), partners.vectors);
     for (std::size_t word = 0; word < words; ++word) {
-      for (std::size_t i = 0; i < kPartners / 64; ++i) {
-        for (auto bits = partners.seen[(first + word) * kSeenWords + i]; bits != 0;
-             bits &= bits - 1) {
-          products.row(word)[64 * i + std::countr_zero(bits)] = kNoHinge;
-        }
+      for (auto bits = partners.seen[first + word]; bits != 0; bits &= bits - 1) {
+        products.row(word)[std::countr_zero(bits)] = kNoHinge;
       }
     }
     double loss = 0;
@@ -209,6 +201,7 @@ class SampledSwivel : public SwivelMethod {
     const MatrixView gradients = thread.gradients.view().Slice(0, words);
     thread.products.Multiply(errors, Form::kPlain, partners.vectors, Form::kPlain, gradients,
                              false);
+    AddPenalty(vectors, hinge_blocks(), gradients);
     for (std::size_t word = 0; word < words; ++word) {
       const float* gradient = gradients.row(word).data();
       float& sum = side[kSums].row(first + word)[kGloveVectorSum];

@@ -8,10 +8,16 @@
 namespace wordshard {
 namespace {
 
+constexpr double kPenalty = 100;
+
 MethodOptions OptionsFor(int dim, SwivelOptions::Precision precision) {
   MethodOptions options{.common = {.dim = dim, .window = 10, .epochs = 1, .learning_rate = 1}};
-  options.Of<SwivelOptions>() = {
-      .unseen = SwivelOptions::Unseen::kAll, .fewest_steps = 1, .precision = precision};
+  options.Of<SwivelOptions>() = {.unseen = SwivelOptions::Unseen::kAll,
+                                 .confidence_base = 0.1,
+                                 .confidence_scale = 0.25,
+                                 .length_penalty = kPenalty,
+                                 .fewest_steps = 1,
+                                 .precision = precision};
   return options;
 }
 
@@ -86,8 +92,8 @@ TEST(Swivel, StepsAlongTheGradientFoundByFiniteDifferencesAcrossTiles) {
     Matrix columns = Matrix::CopyOf(start.view().Slice(kWords, kWords));
     Step(*method, cells, rows, columns);
     for (const std::size_t word : {0, 700, kWords - 1}) {
-      double of_row = 0;
-      double of_column = 0;
+      double of_row = kPenalty * start.row(word)[1];
+      double of_column = kPenalty * start.row(kWords + word)[1];
       for (std::size_t other = 0; other < kWords; ++other) {
         of_row += slope(word, other) * start.row(kWords + other)[1];
         of_column += slope(other, word) * start.row(other)[1];
@@ -102,7 +108,7 @@ TEST(Swivel, StepsAlongTheGradientFoundByFiniteDifferencesAcrossTiles) {
 class SampledSwivelTest : public testing::Test {
  protected:
   static constexpr std::uint16_t kSide = 300;
-  static constexpr std::size_t kBlocks = 25;
+  static constexpr std::size_t kBlocks = 37;
   static constexpr int kDim = 4;
   static constexpr double kSum = 1e10;  // A step then changes no gradient that follows it.
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "wordshard/cooc/block_grid.h"
 #include "wordshard/kernels/cell.h"
-#include "wordshard/methods/tiles.h"
+#include "wordshard/methods/block_method.h"
 
 namespace wordshard {
 
@@ -22,7 +23,9 @@ class CellTiles {
   }
   // The cells come by row.
   void Arrange(BlockName name, std::vector<Cell>& cells) const;
-  [[nodiscard]] std::span<const Cell> CellsOf(Tile tile, std::span<const Cell> arranged) const;
+  // Passes the block's arranged cells in parts, which have the effect of all in turn.
+  using TrainCells = std::function<LossSum(std::size_t layer, std::span<const Cell>)>;
+  LossSum Train(const BlockTask& task, const TrainCells& train) const;
 
  private:
   [[nodiscard]] std::size_t NumberOf(Cell cell) const {

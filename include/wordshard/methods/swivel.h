@@ -15,9 +15,10 @@ struct SwivelOptions {
 
   Unseen unseen = static_cast<Unseen>(kOpen);
   double initial_sum = kOpen;
-  double confidence_base = 0.1;
-  double confidence_scale = 0.25;
+  double confidence_base = kOpen;
+  double confidence_scale = kOpen;
   double confidence_exponent = 0.5;
+  double length_penalty = kOpen;
   int fewest_steps = 8;
   Precision precision = Precision::kAuto;
 
@@ -29,6 +30,8 @@ struct SwivelOptions {
            "A cell's confidence is base + scale * count ^ exponent.");
     option("confidence-scale", confidence_scale, {0, 1e6}, "See --confidence-base.");
     option("confidence-exponent", confidence_exponent, {0, 2}, "See --confidence-base.");
+    option("length-penalty", length_penalty, {0, 1000},
+           "The loss gains half of this times each vector's squared length. Not with --init.");
     option("fewest-steps", fewest_steps, {1, 1000},
            "Repeat blocks until a word takes this many steps in an epoch. Small vocabularies need "
            "it.");
