@@ -25,16 +25,21 @@ class TokensWithContext {
     std::vector<Token> edges(2 * edge);
     corpus.tokens.Read(share.begin, std::span(edges).first(edge));
     corpus.tokens.Read(share.end - edge, std::span(edges).last(edge));
-    std::vector<std::string> messages(world.size());
+    // Shares follow from the corpus's size, so each rank knows its neighbours and what they send.
+    std::vector<std::pair<Interval, std::vector<Token>>> received;
+    Pending transfers;
     for (int rank = 0; rank < world.size(); ++rank) {
-      const Interval wanted = Widened(ShareOfCorpus(corpus.size, rank, world.size()));
-      if (Overlap(wanted, share).size() > 0) messages[rank] = Serialize(edges);
-    }
-    messages = world.Exchange(std::move(messages));
-    for (int rank = 0; rank < world.size(); ++rank) {
-      if (messages[rank].empty()) continue;
       const Interval theirs = ShareOfCorpus(corpus.size, rank, world.size());
-      const auto tokens = Deserialize<std::vector<Token>>(std::move(messages[rank]));
+      if (rank == world.rank() || share.size() == 0 ||
+          Overlap(Widened(share), theirs).size() == 0) {
+        continue;
+      }
+      received.emplace_back(theirs, 2 * std::min<std::uint64_t>(window, theirs.size()));
+      transfers.Add(world.Receive(std::as_writable_bytes(std::span(received.back().second)), rank));
+      transfers.Add(world.Send(std::as_bytes(std::span(edges)), rank));
+    }
+    transfers.Wait();
+    for (const auto& [theirs, tokens] : received) {
       const std::size_t half = tokens.size() / 2;
       for (std::size_t i = 0; i < half; ++i) {
         edges_[theirs.begin + i] = tokens[i];
@@ -78,9 +83,12 @@ struct Pace {
     const std::uint64_t ranks = job.world().size();
     const std::uint64_t threads = DivideRoundingUp(job.total_threads(), ranks);
     const std::uint64_t share = DivideRoundingUp(corpus.size, ranks);
-    // The threads' own buffers get a quarter of the memory.
+    // A piece fits an L2 cache, unless that leaves it few pairs for each block. The threads' own
+    // buffers get at most a quarter of the memory.
+    const std::uint64_t best =
+        std::clamp<std::uint64_t>(512 * grid.blocks() * layering.layers(), 1 << 17, 1 << 19);
     piece_pairs = std::clamp(job.working_bytes() / 4 / threads / SegmentCounter::kBytesPerPair,
-                             kShortestPiece, kLongestPiece);
+                             kShortestPiece, best);
 
     // A wave has a few pieces to count, and a few blocks to sum, for each thread.
     const std::uint64_t row_pieces = 1 + share * layering.pairs() / grid.blocks() / piece_pairs;
@@ -100,7 +108,6 @@ struct Pace {
   }
 
   static constexpr std::uint64_t kShortestPiece = 1 << 10;
-  static constexpr std::uint64_t kLongestPiece = 1 << 19;
   static constexpr std::uint64_t kTasksPerThread = 4;
   static constexpr std::uint64_t kLongestSegment = std::uint64_t{1}
                                                    << 31;  // Positions have 32 bits.
@@ -123,7 +130,7 @@ class Counter {
         pace_(job, corpus, grid_, request.layering),
         owned_(OwnedRows(grid_, world_.rank(), world_.size())),
         earlier_(owned_.size() * grid_.blocks()),
-        summers_(job.threads(), CountSummer(grid_.widest())) {}
+        summers_(CountSummer::ForEach(job.threads(), grid_.widest())) {}
 
   void Run() {
     const std::size_t window = request_.layering.window();
@@ -135,6 +142,7 @@ class Counter {
       };
       SegmentCounter counter(part.size() + 2 * window, read, grid_, request_.layering,
                              {job_.threads(), pace_.piece_pairs});
+      if (segment + 1 == pace_.segments && request_.after_text) request_.after_text();
       for (std::size_t wave = 0; wave < pace_.waves; ++wave) {
         const std::vector<PackedBlocks> received = CountWave(counter, wave);
         const Interval rows = RowsOf(world_.rank(), wave);
@@ -170,7 +178,7 @@ class Counter {
       if (owner != world_.rank()) outgoing[owner].resize(theirs.size() * grid_.blocks());
     }
     counter.CountRows(rows);
-    if (world_.size() == 1) return {};
+    if (world_.size() == 1 || rows.empty()) return {};  // Every rank has the same rows.
 
     ParallelFor(job_.threads(), rows.size() * grid_.blocks(), [&](std::size_t i, int thread) {
       const BlockName name = {rows[i / grid_.blocks()], i % grid_.blocks()};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <utility>
 
 #include "wordshard/base/random.h"
@@ -77,8 +78,12 @@ class OwnedCells {
       blocks_[numbers_.Of(name) - first_] = job.store().Put(std::as_bytes(std::span(cells)));
       counted += counts.size();
     };
-    FetchBlocks(job, training, {method.grid, method.layering, {0, method.grid.blocks()}, keep});
-    if (training.corpus != nullptr) training.corpus->tokens = {};
+    const auto free_tokens = [&] {
+      training.corpus->tokens = {};
+      malloc_trim(0);
+    };
+    FetchBlocks(job, training,
+                {method.grid, method.layering, {0, method.grid.blocks()}, keep, free_tokens});
     malloc_trim(0);
     const std::uint64_t total = job.world().Allreduce(counted.load(), Reduction::kSum);
     if (total == 0) {
@@ -87,6 +92,13 @@ class OwnedCells {
     job.Say(fmt::format("counted {} cells in {} x {} blocks", total, method.grid.blocks(),
                         method.grid.blocks()));
     method.SetRowSums(RowSums(job, method.grid));
+  }
+
+  void Release(int threads) {
+    ParallelBatches(threads, blocks_.size(), numbers_.in_row(), [&](Interval some, int /*thread*/) {
+      for (std::size_t i = some.begin; i < some.end; ++i) blocks_[i] = {};
+    });
+    malloc_trim(0);
   }
 
   [[nodiscard]] std::span<const Cell> View(BlockName name, std::vector<Cell>& buffer) const {
@@ -153,20 +165,11 @@ class BlockDriver {
         ring_(job_, method_, first_shift_ + monitor_.step()),
         threads_(job_.threads()) {
     const Hdf5File* resumed = run.checkpoints.resumed();
-    const auto fill = [&](Side side, std::size_t block, std::size_t first,
-                          BlockParameters matrices) {
-      for (std::size_t p = 0; resumed != nullptr && p < matrices.size(); ++p) {
-        resumed->ReadRows(Name(side, p), {grid_.WordAt(block, first), grid_.blocks()}, matrices[p]);
-      }
-      for (std::size_t i = 0; resumed == nullptr && i < matrices[0].rows(); ++i) {
-        method_.Initialize(side, grid_.WordAt(block, first + i), matrices, i);
-      }
-    };
-    job_.world().Together([&] { ring_.ForEachHeld(resumed ? 1 : job_.threads(), fill); });
+    job_.world().Together([&] { resumed != nullptr ? LoadParameters(*resumed) : Initialize(); });
     method_.SetThreads(job_.threads());
   }
 
-  std::optional<Hdf5File> Train(const std::string& output) {
+  void Train() {
     constexpr std::uint64_t kBlocksPerThread = 64;  // Between the points at which all are idle.
     const std::uint64_t shifts_at_once =
         DivideRoundingUp(kBlocksPerThread * job_.total_threads(), grid_.blocks());
@@ -177,7 +180,31 @@ class BlockDriver {
       for (Thread& thread : threads_) tally += std::exchange(thread.tally, {});
       monitor_.Report(shifts.end, tally, [&](Hdf5File* file) { SaveParameters(file); });
     }
-    return SaveModel(output);
+  }
+
+  std::optional<Hdf5File> SaveModel(const std::string& output) {
+    std::optional<Hdf5File> file;
+    std::vector<DatasetWriter> writers;
+    job_.world().Together([&] {
+      if (!job_.world().is_last()) return;
+      method_.Describe(file.emplace(Hdf5File::Create(output, "model")));
+      monitor_.WriteLosses(*file);
+      for (const WordMatrix& result : method_.outputs) writers.push_back(Create(*file, result));
+    });
+    std::vector<std::vector<Matrix>> results(job_.threads());
+    ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns, int thread) {
+      results[thread].resize(method_.outputs.size());
+      std::vector<MatrixView> views;
+      for (std::size_t i = 0; i < method_.outputs.size(); ++i) {
+        Matrix& result = results[thread][i];
+        if (result.rows() < rows[0].rows())
+          result = Matrix(rows[0].rows(), method_.outputs[i].columns);
+        std::ranges::fill(views.emplace_back(result.view().Slice(0, rows[0].rows())).padded(), 0);
+      }
+      method_.Finish(rows, columns, views);
+      for (std::size_t i = 0; i < views.size(); ++i) Write(writers[i], first, views[i]);
+    });
+    return file;
   }
 
  private:
@@ -189,6 +216,27 @@ class BlockDriver {
   [[nodiscard]] std::string Name(Side side, std::size_t parameter) const {
     return fmt::format("parameters/{}/{}", side == Side::kRows ? "rows" : "columns",
                        method_.parameters[parameter].name);
+  }
+
+  void Initialize() {
+    ring_.ForEachHeld([&](Side side, std::size_t block, std::size_t first, BlockParameters words) {
+      for (std::size_t i = 0; i < words[0].rows(); ++i) {
+        method_.Initialize(side, grid_.WordAt(block, first + i), words, i);
+      }
+    });
+  }
+
+  void LoadParameters(const Hdf5File& file) {
+    std::map<Side, std::vector<DatasetReader>> readers;
+    for (const Side side : {Side::kRows, Side::kColumns}) {
+      for (std::size_t p = 0; p < method_.parameters.size(); ++p) {
+        readers[side].push_back(file.OpenForThreads<float>(
+            Name(side, p), {grid_.words(), method_.parameters[p].columns}));
+      }
+    }
+    ring_.Scatter([&](Side side, WordId first, BlockParameters words) {
+      for (std::size_t p = 0; p < words.size(); ++p) readers.at(side)[p].ReadRows(first, words[p]);
+    });
   }
 
   void TrainBlock(BlockTask task) {
@@ -217,31 +265,6 @@ class BlockDriver {
         Write(writers[2 * p + 1], first, columns[p]);
       }
     });
-  }
-
-  std::optional<Hdf5File> SaveModel(const std::string& output) {
-    std::optional<Hdf5File> file;
-    std::vector<DatasetWriter> writers;
-    job_.world().Together([&] {
-      if (!job_.world().is_last()) return;
-      method_.Describe(file.emplace(Hdf5File::Create(output, "model")));
-      monitor_.WriteLosses(*file);
-      for (const WordMatrix& result : method_.outputs) writers.push_back(Create(*file, result));
-    });
-    std::vector<std::vector<Matrix>> results(job_.threads());
-    ring_.Gather([&](WordId first, BlockParameters rows, BlockParameters columns, int thread) {
-      results[thread].resize(method_.outputs.size());
-      std::vector<MatrixView> views;
-      for (std::size_t i = 0; i < method_.outputs.size(); ++i) {
-        Matrix& result = results[thread][i];
-        if (result.rows() < rows[0].rows())
-          result = Matrix(rows[0].rows(), method_.outputs[i].columns);
-        std::ranges::fill(views.emplace_back(result.view().Slice(0, rows[0].rows())).padded(), 0);
-      }
-      method_.Finish(rows, columns, views);
-      for (std::size_t i = 0; i < views.size(); ++i) Write(writers[i], first, views[i]);
-    });
-    return file;
   }
 
   [[nodiscard]] DatasetWriter Create(Hdf5File& file, const WordMatrix& matrix) const {
@@ -293,10 +316,13 @@ std::optional<Hdf5File> TrainBlocks(const Run& run, const BlockTraining& trainin
   Footprint footprint = ModelFootprint(run.job, training.method);
   CheckFits(run.job, footprint);
   MentionIdleRanks(run.job, training.method.grid);
-  const OwnedCells cells(run.job, training);
+  OwnedCells cells(run.job, training);
   footprint.data_bytes = run.job.store().bytes_in_memory();
   CheckFits(run.job, footprint);
-  return BlockDriver(run, training, cells).Train(output);
+  BlockDriver driver(run, training, cells);
+  driver.Train();
+  cells.Release(run.job.threads());  // The file's pages can then take their place.
+  return driver.SaveModel(output);
 }
 
 }  // namespace wordshard

@@ -72,10 +72,10 @@ BlockRing::Matrices* BlockRing::Held(Side side, std::size_t block) {
   return side == Side::kRows ? &rows_[block - owned_.begin].matrices : &columns_[block].matrices;
 }
 
-void BlockRing::ForEachHeld(int threads, const Visit& visit) {
-  const std::size_t run = threads == 1 ? grid_.widest() : PlacesIn(4 * kRunBytes, method_);
+void BlockRing::ForEachHeld(const Visit& visit) {
+  const std::size_t run = PlacesIn(4 * kRunBytes, method_);
   const std::size_t runs = DivideRoundingUp(grid_.widest(), run);
-  ParallelFor(threads, 2 * grid_.blocks() * runs, [&](std::size_t i, int /*thread*/) {
+  ParallelFor(job_.threads(), 2 * grid_.blocks() * runs, [&](std::size_t i, int /*thread*/) {
     const Side side = i / runs % 2 == 0 ? Side::kRows : Side::kColumns;
     const std::size_t block = i / runs / 2;
     const Interval places =
@@ -84,10 +84,47 @@ void BlockRing::ForEachHeld(int threads, const Visit& visit) {
   });
 }
 
+void BlockRing::Scatter(const Fill& fill) {
+  // A run has a word of each block, so threads would all wait for the same new pages.
+  ForEachHeld([](Side, std::size_t, std::size_t, BlockParameters matrices) {
+    for (const MatrixView matrix : matrices) std::ranges::fill(matrix.padded(), 0);
+  });
+  const std::size_t blocks = grid_.blocks();
+  const std::size_t longest = PlacesIn(2 * kRunBytes, method_);
+  std::vector<Matrices> copies(job_.threads());
+  for (const Side side : {Side::kRows, Side::kColumns}) {
+    std::vector<Matrices*> held(blocks);
+    for (std::size_t block = 0; block < blocks; ++block) held[block] = Held(side, block);
+    std::vector<Interval> runs;
+    for (std::size_t word = 0, block = 0; word < grid_.words(); ++word) {
+      if (held[block] != nullptr) {
+        const bool goes_on =
+            !runs.empty() && runs.back().end == word && runs.back().size() < longest;
+        if (!goes_on) runs.push_back({word, word});
+        ++runs.back().end;
+      }
+      if (++block == blocks) block = 0;
+    }
+    ParallelFor(job_.threads(), runs.size(), [&](std::size_t i, int thread) {
+      Matrices& copy = copies[thread];
+      if (copy.empty()) copy = Allocate(longest);
+      const auto [first, end] = runs[i];
+      fill(side, static_cast<WordId>(first), Views(copy, {0, end - first}));
+      for (std::size_t word = first; word < end; ++word) {
+        for (std::size_t p = 0; p < copy.size(); ++p) {
+          std::ranges::copy(copy[p].row(word - first),
+                            (*held[word % blocks])[p].row(word / blocks).begin());
+        }
+      }
+    });
+  }
+}
+
 void BlockRing::Advance(std::uint64_t shifts, const Train& train) {
   next_arrival_ = shift_ + 1;
   shift_ += shifts;
   unfinished_ = shifts * owned_.size();
+  for (std::size_t row = 0; row < rows_.size(); ++row) OfferIfReady(row);
   ParallelFor(job_.threads(), job_.threads(), [&](std::size_t /*index*/, int thread) {
     try {
       Work(train, thread);
@@ -104,18 +141,13 @@ void BlockRing::Advance(std::uint64_t shifts, const Train& train) {
   }
 }
 
-// The lowest shift and then the lowest row: its column is the next to leave, and the column that is
-// on its way here is needed last.
-std::optional<std::size_t> BlockRing::ReadyRow() const {
-  std::optional<std::size_t> best;
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const Row& row = rows_[i];
-    const Column& column = columns_[ColumnAt(owned_.begin + i, row.shift)];
-    if (row.busy || row.shift == shift_ || column.matrices.empty() || column.shift != row.shift)
-      continue;
-    if (!best || row.shift < rows_[*best].shift) best = i;
-  }
-  return best;
+void BlockRing::OfferIfReady(std::size_t row) {
+  const std::uint64_t shift = rows_[row].shift;
+  const Column& column = columns_[ColumnAt(owned_.begin + row, shift)];
+  if (rows_[row].taken || shift == shift_ || column.matrices.empty() || column.shift != shift)
+    return;
+  rows_[row].taken = true;
+  ready_.emplace(shift, row);
 }
 
 void BlockRing::Work(const Train& train, int thread) {
@@ -124,16 +156,15 @@ void BlockRing::Work(const Train& train, int thread) {
   };
   BlockTeam::Lock lock = team_.TakeLock();
   while (unfinished_ > 0) {
-    const std::optional<std::size_t> ready = ReadyRow();
-    if (!ready) {
+    if (ready_.empty()) {
       team_.HelpOrSleep(lock, thread);
       continue;
     }
-    Row& row = rows_[*ready];
-    const BlockName name = {owned_.begin + *ready, ColumnAt(owned_.begin + *ready, row.shift)};
+    const std::size_t number = ready_.extract(ready_.begin()).value().second;
+    Row& row = rows_[number];
+    const BlockName name = {owned_.begin + number, ColumnAt(owned_.begin + number, row.shift)};
     Column& column = columns_[name.column];
-    row.busy = true;
-    if (ReadyRow()) team_.WakeOneWithoutBlock();
+    if (!ready_.empty()) team_.WakeOneWithoutBlock();
     lock.unlock();
     if (thread == 0) MoveColumns();
     train({.name = name,
@@ -143,9 +174,11 @@ void BlockRing::Work(const Train& train, int thread) {
            .thread = thread,
            .run = run});
     lock.lock();
-    row.busy = false;
+    row.taken = false;
     column.shift = ++row.shift;
-    if (rotates_ && *ready == 0) leaving_.push_back(std::exchange(column.matrices, {}));
+    if (rotates_ && number == 0) leaving_.push_back(std::exchange(column.matrices, {}));
+    OfferIfReady(number);
+    OfferIfReady((number + rows_.size() - 1) % rows_.size());  // Which the column meets next.
     if (unfinished_ > 0 && --unfinished_ == 0) team_.WakeAll();
   }
 }
@@ -173,6 +206,7 @@ bool BlockRing::MoveColumns() {
                                                          next_arrival_};
     ++next_arrival_;
     arriving_.reset();
+    OfferIfReady(rows_.size() - 1);
     team_.WakeOneWithoutBlock();
   }
   // Fetching no more than one shift ahead bounds the memory.
@@ -201,6 +235,7 @@ std::vector<std::vector<MatrixView>> BlockRing::Fetch(Interval places,
     return messages[rank].view().padded().first(size);
   };
   std::vector<std::size_t> used(world.size());
+  std::vector<std::pair<ConstMatrixView, MatrixView>> to_copy;
   std::vector<std::vector<MatrixView>> parts(2 * grid_.blocks());
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Side side = i % 2 == 0 ? Side::kRows : Side::kColumns;
@@ -212,11 +247,14 @@ std::vector<std::vector<MatrixView>> BlockRing::Fetch(Interval places,
     for (std::size_t p = 0; p < parts[i].size(); ++p) {
       const MatrixView sent(&message_of(holder)[used[holder]], places.size(),
                             method_.parameters[p].columns);
-      std::ranges::copy(parts[i][p].padded(), sent.data());  // Nothing, on the last rank.
+      if (holder == world.rank()) to_copy.emplace_back(parts[i][p], sent);
       used[holder] += sent.padded().size();
       parts[i][p] = sent;
     }
   }
+  ParallelFor(job_.threads(), to_copy.size(), [&](std::size_t i, int /*thread*/) {
+    std::ranges::copy(to_copy[i].first.padded(), to_copy[i].second.data());
+  });
   Pending transfers;
   for (int rank = 0; rank < world.last(); ++rank) {
     if (used[rank] == 0) continue;

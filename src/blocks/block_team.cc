@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "wordshard/base/progress.h"
 #include "wordshard/base/units.h"
 #include "wordshard/comm/communicator.h"
 
@@ -29,6 +30,7 @@ LossSum BlockTeam::Run(TileGrid grid, const TrainTile& train, int thread) {
     lock.unlock();
     LossSum loss;
     for (std::size_t tile = 0; tile < grid.size(); ++tile) {
+      ThrowIfCancelled();
       loss += train(grid.TileAt(tile), thread);
       Poll(thread);
     }
@@ -65,6 +67,7 @@ void BlockTeam::TrainDownAColumn(ReadyTile first, Lock& lock, int thread) {
     LossSum loss;
     lock.unlock();
     try {
+      ThrowIfCancelled();
       if (!failure) loss = work.train(tile, thread);
       Poll(thread);
     } catch (...) {

@@ -15,29 +15,32 @@ CountSummer::CountSummer(std::size_t block_size)
       used_(DivideRoundingUp(block_size, 64)),
       used_words_(DivideRoundingUp(block_size, 4096)) {}
 
+std::vector<CountSummer> CountSummer::ForEach(int threads, std::size_t block_size) {
+  std::vector<CountSummer> summers;
+  while (std::ssize(summers) < threads) summers.emplace_back(block_size);
+  return summers;
+}
+
 void CountSummer::Add(std::span<const Count> counts) {
   std::ranges::copy(counts, Extend(counts.size()).begin());
 }
 
 std::span<Count> CountSummer::Extend(std::size_t count) {
   added_ += count;
-  if (cells_.size() < added_) cells_.resize(added_);
-  return std::span(cells_).subspan(added_ - count, count);
+  return cells_.Room(added_, added_ - count).last(count);
 }
 
 std::span<const Count> CountSummer::Sum() {
   const std::size_t size = std::exchange(added_, 0);
   SortByRow(size);
-  return SumRows<Count>(std::span(cells_).first(size));
+  const std::span<Count> cells = cells_.Room(size);
+  return {cells.data(), SumRows<Count>(cells, cells.data())};
 }
 
-std::span<const Count> CountSummer::Sum(std::span<const WordPair> pairs) {
-  if (cells_.size() < pairs.size()) cells_.resize(pairs.size());
-  return SumRows(pairs);
-}
+Count* CountSummer::Sum(std::span<const WordPair> pairs, Count* out) { return SumRows(pairs, out); }
 
 void CountSummer::SortByRow(std::size_t size) {
-  const std::span<Count> cells = std::span(cells_).first(size);
+  const std::span<Count> cells = cells_.Room(size);
   const auto row_of = [](const Count& count) { return count.row; };
   if (std::ranges::is_sorted(cells, {}, row_of)) return;
   // A counting sort would cost a nearly empty block as much as a full one.
@@ -48,14 +51,13 @@ void CountSummer::SortByRow(std::size_t size) {
   std::ranges::fill(row_starts_, 0);
   for (const Count& count : cells) ++row_starts_[count.row + 1];
   std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
-  if (spare_.size() < size) spare_.resize(size);
-  for (const Count& count : cells) spare_[row_starts_[count.row]++] = count;
-  cells_.swap(spare_);
+  const std::span<Count> sorted = spare_.Room(size);
+  for (const Count& count : cells) sorted[row_starts_[count.row]++] = count;
+  std::swap(cells_, spare_);
 }
 
 template <class Entry>
-std::span<const Count> CountSummer::SumRows(std::span<const Entry> entries) {
-  Count* out = cells_.data();
+Count* CountSummer::SumRows(std::span<const Entry> entries, Count* out) {
   bool overflowed = false;
   for (auto next = entries.begin(); next != entries.end();) {
     const std::uint16_t row = next->row;
@@ -78,7 +80,7 @@ std::span<const Count> CountSummer::SumRows(std::span<const Entry> entries) {
   if (overflowed) {
     throw Error("a pair of words occurs more than 79 billion times, which is the limit.");
   }
-  return {cells_.data(), out};
+  return out;
 }
 
 Count* CountSummer::DrainRow(std::uint16_t row, Count* out) {

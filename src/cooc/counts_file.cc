@@ -67,16 +67,17 @@ CountsFile::CountsFile(const std::string& path)
       vocabulary_(Vocabulary::Read(file_)),
       shape_(ReadShape(file_)),
       grid_(vocabulary_.size(), shape_.counting.block_size),
-      packed_(file_.WholeAttribute("format_version") > 1),
       starts_(file_.ReadArray<std::uint64_t>(kStarts)) {
+  const bool packed = file_.WholeAttribute("format_version") > 1;
   if (vocabulary_.size() == 0) FailDamaged("words");
-  if (starts_.size() != BlockNumbers(grid_, packed_ ? 1 : shape_.layers()).size() + 1 ||
+  if (starts_.size() != BlockNumbers(grid_, packed ? 1 : shape_.layers()).size() + 1 ||
       !std::ranges::is_sorted(starts_)) {
     FailDamaged(kStarts);
   }
-  for (const char* name : packed_ ? std::vector{kPacked} : std::vector{kRows, kColumns, kValues}) {
+  for (const char* name : packed ? std::vector{kPacked} : std::vector{kRows, kColumns, kValues}) {
     if (file_.Shape(name) != std::vector{starts_.back()}) FailDamaged(name);
   }
+  if (packed) packed_ = file_.OpenForThreads<std::uint8_t>(kPacked, {starts_.back()});
 }
 
 void CountsFile::FailDamaged(const std::string& part) const {
@@ -112,15 +113,11 @@ CountsFile::PackedBlocks CountsFile::ReadPacked(std::size_t row, Interval column
   if (!packed_) return PackVersion1(row, columns);
   const auto starts =
       std::span(starts_).subspan(row * grid_.blocks() + columns.begin, columns.size() + 1);
-  std::vector<std::uint8_t> bytes(starts.back() - starts[0]);
-  {
-    const std::lock_guard lock(mutex_);
-    file_.ReadSlice<std::uint8_t>(kPacked, starts[0], bytes);
-  }
+  std::string bytes(starts.back() - starts[0], '\0');
+  packed_->Read(starts[0], std::as_writable_bytes(std::span(bytes)));
   PackedBlocks blocks;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    blocks.emplace_back(reinterpret_cast<const char*>(bytes.data()) + (starts[i] - starts[0]),
-                        starts[i + 1] - starts[i]);
+    blocks.emplace_back(bytes, starts[i] - starts[0], starts[i + 1] - starts[i]);
   }
   return blocks;
 }
@@ -191,7 +188,7 @@ void CountsFile::Read(const Layering& layering, Interval row_blocks, int threads
       static_cast<std::size_t>(std::ceil(static_cast<double>(grid_.blocks()) / std::sqrt(squares)));
   const std::size_t across = DivideRoundingUp(grid_.blocks(), side);
   const bool mirrored = layering.symmetric && shape_.window > 0;
-  std::vector summers(threads, CountSummer(grid_.widest()));
+  std::vector<CountSummer> summers = CountSummer::ForEach(threads, grid_.widest());
   const auto read_square = [&](std::size_t square, int thread) {
     const std::size_t top = row_blocks.begin + square / across * side;
     const std::size_t left = square % across * side;

@@ -14,21 +14,10 @@ SegmentCounter::SegmentCounter(std::size_t size, const ReadTokens& read, const B
       columns_(size),
       positions_(size - 2 * layering.window()),
       row_starts_(grid.blocks() + 1),
-      pieces_of_row_(grid.blocks()),
-      threads_(limits.threads, {CountSummer(grid.widest()), {}, {}}) {
+      pieces_of_row_(grid.blocks()) {
+  while (std::ssize(threads_) < limits.threads) threads_.push_back({CountSummer(grid.widest())});
   ReadColumns(read);
   SortPositions();
-}
-
-// Returning this much memory takes a lone thread as long as counting takes many.
-SegmentCounter::~SegmentCounter() {
-  ParallelFor(limits_.threads, pieces_.size() + threads_.size(), [&](std::size_t i, int) {
-    if (i < threads_.size()) {
-      const Thread released = std::move(threads_[i]);
-    } else {
-      pieces_[i - threads_.size()] = {};
-    }
-  });
 }
 
 void SegmentCounter::ReadColumns(const ReadTokens& read) {
@@ -90,21 +79,35 @@ void SegmentCounter::CountRows(std::span<const std::size_t> row_blocks) {
       pieces_[pieces++].positions = {first + share.begin, first + share.end};
     }
   }
+  slabs_in_use_ = 0;
+  unused_ = {};
   ParallelFor(limits_.threads, pieces, [&](std::size_t i, int thread) {
-    auto& [summer, blocks, counts] = threads_[thread];
+    auto& [summer, blocks, buffer] = threads_[thread];
     Piece& piece = pieces_[i];
     blocks.resize(layering_.layers() * grid_.blocks());
     DealPairs(piece.positions, blocks);
-    counts.clear();
+    Count* const counts = buffer.Room(piece_tokens * layering_.pairs()).data();
     piece.starts.assign(1, 0);
     for (std::vector<WordPair>& pairs : blocks) {
-      const std::span<const Count> sums = summer.Sum(pairs);
-      counts.insert(counts.end(), sums.begin(), sums.end());
-      piece.starts.push_back(counts.size());
+      const Count* const end = summer.Sum(pairs, counts + piece.starts.back());
+      piece.starts.push_back(static_cast<std::uint32_t>(end - counts));
       pairs.clear();
     }
-    piece.counts = counts;
+    piece.counts = RoomForPiece(piece.starts.back());
+    std::copy_n(counts, piece.counts.size(), piece.counts.begin());
   });
+}
+
+std::span<Count> SegmentCounter::RoomForPiece(std::size_t counts) {
+  constexpr std::size_t kPiecesInSlab = 16;  // At least.
+  const std::lock_guard lock(mutex_);
+  if (counts > unused_.size()) {
+    if (slabs_in_use_ == slabs_.size()) {
+      slabs_.emplace_back(kPiecesInSlab * (limits_.piece_pairs + layering_.pairs()));
+    }
+    unused_ = slabs_[slabs_in_use_++].view();
+  }
+  return std::exchange(unused_, unused_.subspan(counts)).first(counts);
 }
 
 void SegmentCounter::DealPairs(Interval positions, std::span<std::vector<WordPair>> blocks) const {
@@ -140,9 +143,13 @@ void SegmentCounter::DealPairs(Interval positions, std::span<std::vector<WordPai
 void SegmentCounter::AddBlock(BlockName name, CountSummer& summer) const {
   const std::size_t block = name.layer * grid_.blocks() + name.column;
   const Interval pieces = pieces_of_row_[name.row];
-  for (const Piece& piece : std::span(pieces_).subspan(pieces.begin, pieces.size())) {
-    summer.Add(std::span(piece.counts).first(piece.starts[block + 1]).subspan(piece.starts[block]));
-  }
+  const auto part = [&](std::size_t i) {
+    return pieces_[i].counts.first(pieces_[i].starts[block + 1]).subspan(pieces_[i].starts[block]);
+  };
+  std::size_t size = 0;
+  for (std::size_t i = pieces.begin; i < pieces.end; ++i) size += part(i).size();
+  auto out = summer.Extend(size).begin();
+  for (std::size_t i = pieces.begin; i < pieces.end; ++i) out = std::ranges::copy(part(i), out).out;
 }
 
 }  // namespace wordshard

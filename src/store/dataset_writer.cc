@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "store/move_all.h"
 #include "wordshard/base/error.h"
@@ -27,11 +26,12 @@ void DatasetWriter::Write(std::uint64_t first_byte, std::span<const std::byte> b
 }
 
 void DatasetWriter::WriteRows(std::uint64_t first_row, ConstMatrixView rows) const {
-  std::vector<float> packed(rows.rows() * rows.columns());
+  const std::size_t size = rows.rows() * rows.columns();
+  const auto packed = std::make_unique_for_overwrite<float[]>(size);
   for (std::size_t i = 0; i < rows.rows(); ++i) {
-    std::ranges::copy(rows.row(i), packed.data() + i * rows.columns());
+    std::ranges::copy(rows.row(i), packed.get() + i * rows.columns());
   }
-  Write(first_row * rows.columns() * sizeof(float), std::as_bytes(std::span(packed)));
+  Write(first_row * rows.columns() * sizeof(float), std::as_bytes(std::span(packed.get(), size)));
 }
 
 }  // namespace wordshard

@@ -1,8 +1,10 @@
 // The strings, arrays and matrices of an Hdf5File.
 #include <algorithm>
+#include <mutex>
 #include <type_traits>
 
 #include "store/hdf5_calls.h"
+#include "store/move_all.h"
 #include "wordshard/base/parallel.h"
 #include "wordshard/store/atomic_file.h"
 #include "wordshard/store/hdf5_file.h"
@@ -198,6 +200,44 @@ template DatasetWriter Hdf5File::CreateForThreads<float>(const std::string&,
                                                          const std::vector<std::uint64_t>&);
 template DatasetWriter Hdf5File::CreateForThreads<std::uint8_t>(const std::string&,
                                                                 const std::vector<std::uint64_t>&);
+
+template <class Number>
+DatasetReader Hdf5File::OpenForThreads(const std::string& name,
+                                       const std::vector<std::uint64_t>& shape) const {
+  const Calls check("read", path_, name);
+  if (Shape(name) != shape) throw check.Failure("it has the wrong shape");
+  const Object dataset = OpenDataset(check, file_, name);
+  const haddr_t start = H5Dget_offset(dataset);
+  if (start != HADDR_UNDEF && H5Tequal(Object(check(H5Dget_type(dataset))), TypeOf<Number>()) > 0) {
+    void* descriptor = nullptr;  // HDF5's own, as the path may name a newer file by now.
+    check(H5Fget_vfd_handle(file_, H5P_DEFAULT, &descriptor));
+    return DatasetReader([file = *static_cast<int*>(descriptor), start,
+                          failure = check.Failure(
+                              "the file is cut short, or the disk failed. Copy or make it again")](
+                             std::uint64_t first_byte, std::span<std::byte> bytes) {
+      if (!MoveAll(pread, file, bytes, start + first_byte)) throw Error(failure);
+    });
+  }
+  // Only HDF5 can read what h5repack or h5py has compressed or converted.
+  return DatasetReader([file = file_, path = path_, name, shape](std::uint64_t first_byte,
+                                                                 std::span<std::byte> bytes) {
+    static std::mutex one_at_a_time;
+    const std::lock_guard lock(one_at_a_time);
+    const std::size_t row_bytes = sizeof(Number) * (shape.size() > 1 ? shape[1] : 1);
+    std::vector<hsize_t> first(shape.size());
+    std::vector<hsize_t> count(shape.begin(), shape.end());
+    first[0] = first_byte / row_bytes;
+    count[0] = bytes.size() / row_bytes;
+    const Calls checked("read", path, name);
+    Transfer(checked, OpenDataset(checked, file, name), first,
+             std::vector<hsize_t>(shape.size(), 1), count, reinterpret_cast<Number*>(bytes.data()));
+  });
+}
+
+template DatasetReader Hdf5File::OpenForThreads<float>(const std::string&,
+                                                       const std::vector<std::uint64_t>&) const;
+template DatasetReader Hdf5File::OpenForThreads<std::uint8_t>(
+    const std::string&, const std::vector<std::uint64_t>&) const;
 
 void Hdf5File::CreateMatrix(const std::string& name, std::uint64_t rows, std::uint64_t columns) {
   const Calls check("write", path_, name);

@@ -21,9 +21,11 @@ std::int64_t FormatVersionOf(const std::string& kind) { return kind == "counts" 
 
 Object AccessProperties(const Calls& check) {
   Object access(check(H5Pcreate(H5P_FILE_ACCESS)));
+  check(H5Pset_fapl_sec2(access));  // Whose handle is a file descriptor.
   // Some cluster file systems refuse locks. We need none, as no file changes once it has its name.
   check(H5Pset_file_locking(access, false, true));
-  // The sieve would read and rewrite 64 KiB around each of a block's interleaved rows.
+  // The sieve would read 64 KiB around each of a few scattered rows, and could write them back over
+  // what a DatasetWriter has put there.
   check(H5Pset_sieve_buf_size(access, 0));
   return access;
 }

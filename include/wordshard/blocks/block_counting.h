@@ -24,6 +24,7 @@ struct BlockRequest {
   // Called once for each block, empty ones too, on its owner and from any thread. Counting passes
   // the layers of a block in turn, on one thread.
   TakeCounts take;
+  std::function<void()> after_text;  // If there is one: counting needs the tokens no longer.
 };
 
 // Both are collective. Counting stays within the job's working memory, and spills partial counts.

@@ -5,6 +5,8 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "wordshard/blocks/block_team.h"
@@ -21,10 +23,14 @@ class BlockRing {
   // Takes zeros for the rows that this rank owns and the columns that they meet at `shift`.
   BlockRing(const Job& job, const BlockMethod& method, std::uint64_t shift);
 
-  // Passes a few hundred words at a time, or whole blocks if there is one thread.
+  // Passes some of a block's words at a time, from any thread.
   using Visit =
       std::function<void(Side, std::size_t block, std::size_t first_place, BlockParameters)>;
-  void ForEachHeld(int threads, const Visit& visit);
+  void ForEachHeld(const Visit& visit);
+  // Sets all that this rank holds. `fill` gets room for a run of neighbouring words, from any
+  // thread.
+  using Fill = std::function<void(Side, WordId first, BlockParameters)>;
+  void Scatter(const Fill& fill);
 
   // Collective. Calls `train` for each block of the next shifts as soon as its row and column are
   // free. The task has no cells, and its step is the shift.
@@ -47,7 +53,7 @@ class BlockRing {
   struct Row {
     Matrices matrices;
     std::uint64_t shift = 0;  // The next that it takes part in.
-    bool busy = false;
+    bool taken = false;       // It is in training, or among the ready rows.
   };
   struct Column {
     Matrices matrices;  // Empty while it is elsewhere.
@@ -65,7 +71,7 @@ class BlockRing {
   [[nodiscard]] int HolderOf(Side side, std::size_t block) const;
 
   void Work(const Train& train, int thread);
-  [[nodiscard]] std::optional<std::size_t> ReadyRow() const;
+  void OfferIfReady(std::size_t row);
   // Starts and finishes transfers. Returns whether this rank's part in them is over.
   bool MoveColumns();
   // Collective. The last rank gets those places of each block, by block and then side. They lie in
@@ -83,6 +89,9 @@ class BlockRing {
   BlockTeam team_;  // Its lock guards this group while threads work.
   std::vector<Row> rows_;
   std::vector<Column> columns_;
+  // By shift and then row: the first one's column is the next to leave, and the column that is on
+  // its way here is needed last.
+  std::set<std::pair<std::uint64_t, std::size_t>> ready_;
   std::deque<Matrices> leaving_;
   std::uint64_t unfinished_ = 0;
 

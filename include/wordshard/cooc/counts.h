@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "wordshard/cooc/block_grid.h"
+#include "wordshard/cooc/count_buffer.h"
 
 namespace wordshard {
 
@@ -34,25 +35,27 @@ using TakeCounts = std::function<void(BlockName, std::span<const Count>)>;
 class alignas(64) CountSummer {
  public:
   explicit CountSummer(std::size_t block_size);
+  [[nodiscard]] static std::vector<CountSummer> ForEach(int threads, std::size_t block_size);
 
   void Add(std::span<const Count> counts);
   // Room for the caller to fill with that many more.
   [[nodiscard]] std::span<Count> Extend(std::size_t count);
   // Of all that was added since the last sum. It lasts until the next call.
   [[nodiscard]] std::span<const Count> Sum();
-  // The same for pairs that come sorted by row, with nothing else added.
-  [[nodiscard]] std::span<const Count> Sum(std::span<const WordPair> pairs);
+  // Sums pairs that come sorted by row, and nothing else. `out` has room for as many. Returns the
+  // end of the sums.
+  Count* Sum(std::span<const WordPair> pairs, Count* out);
 
  private:
   void SortByRow(std::size_t size);
-  // The sums go to the front of `cells_`, where the entries may be too.
+  // The entries may lie at `out` too.
   template <class Entry>
-  std::span<const Count> SumRows(std::span<const Entry> entries);
+  Count* SumRows(std::span<const Entry> entries, Count* out);
   Count* DrainRow(std::uint16_t row, Count* out);
 
-  std::vector<Count> cells_;
+  CountBuffer<Count> cells_;
   std::size_t added_ = 0;
-  std::vector<Count> spare_;
+  CountBuffer<Count> spare_;
   std::vector<std::size_t> row_starts_;
   // One dense row, which can list the few sums in use without a sort or a full scan.
   std::vector<std::uint64_t> sums_;

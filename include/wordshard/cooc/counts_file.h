@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,9 +74,9 @@ class CountsFile {
   Vocabulary vocabulary_;
   CountsShape shape_;
   BlockGrid grid_;
-  bool packed_;  // As all are since format version 2.
+  std::optional<DatasetReader> packed_;  // Format version 1 lacks it.
   std::vector<std::uint64_t> starts_;
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // For HDF5's calls.
 };
 
 }  // namespace wordshard

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -20,7 +21,7 @@ class SegmentCounter {
  public:
   static constexpr std::size_t kBytesPerToken = 10;  // Itself, its position, and sorting.
   // What a thread holds for each pair in its piece, with its buffers' slack.
-  static constexpr std::size_t kBytesPerPair = 2 * sizeof(WordPair) + 2 * sizeof(Count);
+  static constexpr std::size_t kBytesPerPair = 2 * sizeof(WordPair) + sizeof(Count);
 
   // Fills `tokens` from position `first`, from any thread. The segment has a window's width of
   // context on each side; where the corpus ends, that is tokens which start lines.
@@ -33,7 +34,6 @@ class SegmentCounter {
   // `size` includes the context, whose tokens count only as columns.
   SegmentCounter(std::size_t size, const ReadTokens& read, const BlockGrid& grid,
                  const Layering& layering, Limits limits);
-  ~SegmentCounter();
 
   // Forgets the row blocks that it counted before.
   void CountRows(std::span<const std::size_t> row_blocks);
@@ -43,18 +43,20 @@ class SegmentCounter {
  private:
   struct Piece {
     Interval positions;
-    std::vector<Count> counts;
-    std::vector<std::size_t> starts;  // Of each block in the row, in BlockNumbers' order.
+    std::span<Count> counts;
+    std::vector<std::uint32_t> starts;  // Of each block in the row, in BlockNumbers' order.
   };
   struct Thread {
     CountSummer summer;
     std::vector<std::vector<WordPair>> pairs;  // By block.
-    std::vector<Count> counts;
+    CountBuffer<Count> counts;
   };
 
   void ReadColumns(const ReadTokens& read);
   void SortPositions();
   void DealPairs(Interval positions, std::span<std::vector<WordPair>> blocks) const;
+  // Until the next rows are counted. Safe from several threads.
+  [[nodiscard]] std::span<Count> RoomForPiece(std::size_t counts);
 
   const BlockGrid& grid_;
   const Layering& layering_;
@@ -65,6 +67,11 @@ class SegmentCounter {
   std::vector<Interval> pieces_of_row_;
   std::vector<Piece> pieces_;
   std::vector<Thread> threads_;
+
+  std::mutex mutex_;                      // Guards this group.
+  std::vector<LargeArray<Count>> slabs_;  // The pieces' counts, in the order in which they came.
+  std::size_t slabs_in_use_ = 0;
+  std::span<Count> unused_;  // Of the last of those.
 };
 
 }  // namespace wordshard

@@ -9,6 +9,7 @@
 
 #include "wordshard/base/matrix.h"
 #include "wordshard/base/settings.h"
+#include "wordshard/store/dataset_reader.h"
 #include "wordshard/store/dataset_writer.h"
 
 namespace wordshard {
@@ -98,6 +99,10 @@ class Hdf5File {
   template <class Number>
   [[nodiscard]] DatasetWriter CreateForThreads(const std::string& name,
                                                const std::vector<std::uint64_t>& shape);
+  // The same for reading a file that was opened. It refuses a dataset of another shape.
+  template <class Number>
+  [[nodiscard]] DatasetReader OpenForThreads(const std::string& name,
+                                             const std::vector<std::uint64_t>& shape) const;
 
  private:
   Hdf5File(std::string path, std::unique_ptr<AtomicFile> destination, std::int64_t file);
