@@ -128,9 +128,9 @@ void FillSwivelDefaults(MethodOptions& options, std::uint64_t /*tokens*/) {
   SetIfOpen(swivel.unseen, common.preset == Preset::kTuned ? kSampled : kAll);
   const bool sampled = swivel.unseen == kSampled;
   SetIfOpen(common.window, 10);
-  SetIfOpen(common.epochs, sampled ? 9 : 10);
-  SetIfOpen(common.learning_rate, sampled ? 0.06 : 0.1);
-  SetIfOpen(common.start_radius, std::sqrt((sampled ? 0.15 : 3.0) / common.dim));
+  SetIfOpen(common.epochs, sampled ? 8 : 10);
+  SetIfOpen(common.learning_rate, sampled ? 0.065 : 0.1);
+  SetIfOpen(common.start_radius, std::sqrt((sampled ? 0.2 : 3.0) / common.dim));
   SetIfOpen(swivel.initial_sum, sampled ? 10 : 1e-6);
   SetIfOpen(swivel.confidence_base, sampled ? 0.04 : 0.1);
   SetIfOpen(swivel.confidence_scale, sampled ? 0.15 : 0.25);

@@ -17,13 +17,15 @@ namespace wordshard {
 namespace {
 
 // A word meets the hinge in this many blocks of an epoch, however many there are.
-constexpr std::size_t kHingeBlocks = 24;
-constexpr std::size_t kPartners = 64;  // In each of those. Each has a bit in one integer.
-constexpr double kPartnerExponent = 0.8;
+constexpr std::size_t kHingeBlocks = 20;
+constexpr std::size_t kPartners = 128;  // In each of those.
+constexpr double kPartnerExponent = 0.85;
 // AdaGrad's sums fade at each of them, or the first steps' large gradients would slow all the rest.
 constexpr float kDecay = 0.8F;
 constexpr float kLeastSum = 0.01F;
 constexpr std::size_t kStripWords = 512;
+
+using PartnerBits = std::array<std::uint64_t, kPartners / 64>;
 
 // Chances in proportion to a power of the row sums, but at most 1, that add up to kPartners.
 void SetChances(std::span<const float> offsets, std::span<float> chances) {
@@ -77,7 +79,7 @@ class SampledSwivel : public SwivelMethod {
     Matrix scalars;  // Their offsets, and their weights.
     std::vector<Bfloat16> packed;
     Factor vectors;
-    std::vector<std::uint64_t> seen;  // For each word, a bit for each partner.
+    std::vector<PartnerBits> seen;  // For each word, a bit for each partner.
   };
   struct Thread {
     Thread(SwivelOptions::Precision precision, std::size_t dim)
@@ -162,7 +164,7 @@ class SampledSwivel : public SwivelMethod {
     const std::span<const float> offsets = OffsetsOf(block);
     const ConstMatrixView vectors = (for_rows ? task.columns : task.rows)[kVectors];
     const auto of_block = static_cast<float>(grid.blocks()) / static_cast<float>(hinge_blocks());
-    std::vector<std::uint64_t> bits(offsets.size());
+    std::vector<PartnerBits> bits(offsets.size());
     std::size_t chosen = 0;
     double running = 0.5 + rng.Around(0.5F);
     for (std::size_t place = 0; place < offsets.size() && chosen < kPartners; ++place) {
@@ -172,13 +174,18 @@ class SampledSwivel : public SwivelMethod {
       std::ranges::copy(vectors.row(place), partners.copies.row(chosen).begin());
       partners.scalars.row(0)[chosen] = offsets[place];
       partners.scalars.row(1)[chosen] = of_block / chance;
-      bits[place] = std::uint64_t{1} << chosen++;
+      bits[place][chosen / 64] = std::uint64_t{1} << chosen % 64;
+      ++chosen;
     }
     partners.vectors = products.Prepare(partners.copies.view().Slice(0, chosen), partners.packed);
-    partners.seen.assign(grid.widest(), 0);
+    partners.seen.assign(grid.widest(), {});
     const auto word = for_rows ? &Cell::row : &Cell::column;
     const auto partner = for_rows ? &Cell::column : &Cell::row;
-    for (const Cell& cell : task.cells[0]) partners.seen[cell.*word] |= bits[cell.*partner];
+    for (const Cell& cell : task.cells[0]) {
+      const PartnerBits bit = bits[cell.*partner];
+      PartnerBits& seen = partners.seen[cell.*word];
+      for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= bit[i];
+    }
   }
 
   double StepStrip(BlockParameters side, std::span<const float> offsets, std::size_t first,
@@ -188,8 +195,10 @@ class SampledSwivel : public SwivelMethod {
     const MatrixView products =
         thread.products.Of(thread.products.Prepare(vectors, thread.packed), partners.vectors);
     for (std::size_t word = 0; word < words; ++word) {
-      for (auto bits = partners.seen[first + word]; bits != 0; bits &= bits - 1) {
-        products.row(word)[std::countr_zero(bits)] = kNoHinge;
+      for (std::size_t i = 0; i < kPartners / 64; ++i) {
+        for (auto bits = partners.seen[first + word][i]; bits != 0; bits &= bits - 1) {
+          products.row(word)[64 * i + std::countr_zero(bits)] = kNoHinge;
+        }
       }
     }
     double loss = 0;
