@@ -104,9 +104,13 @@ Matrix BestRotation(ConstMatrixView source, ConstMatrixView target, int threads)
 }
 
 void Rotate(MatrixView rows, ConstMatrixView rotation, int threads) {
-  ParallelBatches(threads, rows.rows(), kRowsAtOnce, [&](Interval batch, int /*thread*/) {
+  std::vector<Matrix> copies(threads);
+  ParallelBatches(threads, rows.rows(), kRowsAtOnce, [&](Interval batch, int thread) {
+    Matrix& copy = copies[thread];
+    if (copy.rows() == 0) copy = Matrix(kRowsAtOnce, rows.columns());
     const MatrixView part = rows.Slice(batch.begin, batch.size());
-    Multiply(Matrix::CopyOf(part).view(), Form::kPlain, rotation, Form::kPlain, part);
+    std::ranges::copy(part.padded(), copy.view().data());
+    Multiply(copy.view().Slice(0, part.rows()), Form::kPlain, rotation, Form::kPlain, part);
   });
 }
 

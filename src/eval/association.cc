@@ -163,10 +163,10 @@ Association AssociationTest::Result() const {
 std::string Association::Text() const {
   std::string text = "Association (WEAT) of X with A, and of Y with B\n";
   for (std::size_t list = 0; list < used.size(); ++list) {
-    const std::size_t count = used[list].words.size();
-    text += fmt::format("  {}: {}, {} of {} words{}{}\n", kRoles[list], used[list].name, count,
-                        count + missing[list].size(),
-                        missing[list].empty() ? "" : "; missing: ", Join(missing[list], ", "));
+    // Showing the words gives away a title or a header that was read as one.
+    text +=
+        fmt::format("  {} ({}): {}\n", kRoles[list], used[list].name, Join(used[list].words, " "));
+    if (!missing[list].empty()) text += fmt::format("    Missing: {}\n", Join(missing[list], " "));
   }
   text += fmt::format("  Effect size {:.2f}", overall.effect_size);
   if (runs.size() > 1) {

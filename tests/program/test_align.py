@@ -31,6 +31,20 @@ def test_the_rotation_is_scipys(dim, words, anchored, tmp_path, output):
     np.testing.assert_allclose(load(output)[1], wanted, atol=1e-4)
 
 
+@pytest.mark.parametrize("dim", [17, 50, 100])
+def test_equal_and_zero_singular_values_still_give_a_rotation(dim, tmp_path, output):
+    rng = np.random.default_rng(dim)
+    flat = rng.normal(size=(2 * dim, 3)) @ rng.normal(size=(3, dim))
+    for source in (np.eye(dim), flat, np.tile(np.eye(dim)[:5], (dim, 1))):
+        for target in (source, source @ rotation(dim, rng)):
+            models = [
+                save_text(tmp_path / name, numbered(len(source)), vectors)
+                for name, vectors in [("a.vec", source), ("b.vec", target)]
+            ]
+            run("align", *models, "--output", output)
+            np.testing.assert_allclose(load(output)[1], target, atol=1e-4)
+
+
 def test_every_row_turns_and_queries_give_the_same_answers(
     fasttext_model, corpus, tmp_path, output
 ):

@@ -1,7 +1,6 @@
 """compare finds the words that changed, and only those."""
 
 import itertools
-import random
 from collections import Counter
 
 import numpy as np
@@ -19,11 +18,9 @@ def called(result):
 
 def resampled_runs(folder, name, lines):
     paths = [folder / f"{name}{seed}.h5" for seed in range(4)]
-    for seed, path in enumerate(paths):
-        (corpus := folder / f"{name}{seed}.txt").write_text(
-            "\n".join(random.Random(seed).choices(lines, k=len(lines)))
-        )
-        run(*training("skipgram", corpus, path, "--seed", seed + 1, "--dim", 60))
+    (corpus := folder / f"{name}.txt").write_text("\n".join(lines))
+    for seed, path in enumerate(paths, 1):
+        run(*training("skipgram", corpus, path, "--resample", "--seed", seed, "--dim", 60))
     return paths
 
 
@@ -42,6 +39,7 @@ def test_swapped_words_come_first_and_no_swap_changes_nothing(tmp_path):
     assert set(top["neighbors"]) < set(topics[chosen.index(top["word"])])
     assert set(top["against_neighbors"]) < set(topics[chosen.index(swap[top["word"]])])
 
+    assert run("compare", *first).stderr == ""
     found = as_json("compare", *first, "--against", *resampled_runs(tmp_path, "same", lines[8000:]))
     assert len(called(found)) <= 0.005 * found["shared_words"]
 
@@ -118,6 +116,14 @@ def test_the_table_lists_what_is_asked_for(groups):
         w for w in whole if w["word"] in ("w7", "w9")
     ]
     assert run("compare", *groups[0], "--words", "w9").stdout.splitlines()[-1].startswith("w9 ")
+
+
+def test_every_format_gives_the_same_result(groups, tmp_path):
+    converted = [tmp_path / name for name in ("a.h5", "b.bin", "c.vec.gz")]
+    for source, path in zip(groups[0], converted, strict=True):
+        run("convert", source, path)
+    wanted = as_json("compare", *groups[0], "--against", *groups[1])
+    assert as_json("compare", *converted, "--against", *groups[1]) == wanted
 
 
 def test_a_group_against_itself_has_no_change(groups):

@@ -3,10 +3,11 @@
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
-from harness import BUILD, ENVIRONMENT, ROOT, run, topic_words
+from harness import BUILD, ENVIRONMENT, ROOT, run, topic_text, topic_words
 
 MODULES = [
     *("base", "kernels", "comm", "store", "text", "prepare", "cooc"),
@@ -60,6 +61,8 @@ def test_the_shipped_configs_train(config, corpus, output):
 def test_the_tutorial_and_the_readmes_job_run_as_shown(corpus, study_data, tmp_path):
     (tmp_path / "text").mkdir()
     shutil.copy(corpus, tmp_path / "text")
+    (tmp_path / "later").mkdir()
+    (tmp_path / "later/text.txt").write_text(topic_text(topic_words()[::-1], 8000))
     for name, target in [("data", study_data), ("build", BUILD), ("corpus.txt", corpus)]:
         (tmp_path / name).symlink_to(target)
     steps = [
@@ -67,11 +70,13 @@ def test_the_tutorial_and_the_readmes_job_run_as_shown(corpus, study_data, tmp_p
     ]
     assert len(steps) >= 5
     script = "\n".join(steps).replace("river", topic_words()[0][0])
+    script = script.replace("python3 ", f"{sys.executable} ")
     environment = ENVIRONMENT | {"PATH": f"{BUILD}:{ENVIRONMENT['PATH']}"}
     subprocess.run(
         ["bash", "-ec", script], cwd=tmp_path, env=environment, check=True, stdin=subprocess.DEVNULL
     )
     assert (tmp_path / "study/report.html").exists()
+    assert (tmp_path / "change.png").exists()
 
 
 def test_every_command_that_the_manual_shows_has_only_real_options():
