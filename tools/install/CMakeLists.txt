@@ -28,8 +28,8 @@ install(CODE "execute_process(COMMAND [[${top}/tools/commands-page.sh]] man [[$<
 install(FILES ${PROJECT_BINARY_DIR}/wordshard.1 DESTINATION share/man/man1)
 
 # The library, which needs no MPI.
-foreach(module IN ITEMS base kernels comm store text cooc model methods eval job loading checkpoints
-                        streams blocks training)
+foreach(module IN ITEMS base kernels comm store text cooc model methods eval compare job loading
+                        checkpoints streams blocks training)
   install(TARGETS wordshard_${module} EXPORT wordshardTargets DESTINATION lib INCLUDES DESTINATION include)
   install(DIRECTORY ${top}/include/wordshard/${module} DESTINATION include/wordshard)
 endforeach()
