@@ -60,6 +60,8 @@ add_subdirectory(tools/install)
 
 add_executable(machine-limits tools/benchmark/machine_limits.cc)
 target_link_libraries(machine-limits PRIVATE wordshard_kernels)
+add_executable(projection tools/projection.cc)
+target_link_libraries(projection PRIVATE wordshard_streams wordshard_blocks)
 
 if(WORDSHARD_TESTS)
   enable_testing()

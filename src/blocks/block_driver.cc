@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "wordshard/base/random.h"
+#include "wordshard/blocks/block_costs.h"
 #include "wordshard/blocks/block_counting.h"
 #include "wordshard/blocks/block_ring.h"
 
@@ -295,6 +296,8 @@ Footprint FootprintOf(Job& job, const BlockTraining& training, std::optional<Cou
   const std::uint64_t cell_bytes = row_cells * rows_here * sizeof(Cell);
   Footprint footprint = ModelFootprint(job, training.method);
   footprint.layout += fmt::format(", with about {} cells", row_cells * grid.blocks());
+  footprint.workload = WorkloadOf(training.method, row_cells * grid.blocks(),
+                                  training.corpus != nullptr ? training.corpus->size : 0);
   footprint.data_bytes = std::min(cell_bytes, job.store_bytes());
   footprint.scratch_bytes = cell_bytes - footprint.data_bytes;
   if (training.corpus == nullptr) return footprint;

@@ -44,7 +44,7 @@ Interval Monitor::Next(std::uint64_t most) const {
 }
 
 void Monitor::Report(std::uint64_t end, const Tally& tally,
-                     const std::function<void(Hdf5File*)>& save_parameters) {
+                     const std::function<void(Hdf5File*)>& save_parameters, bool may_save) {
   using Need = Checkpoints::Need;
   Absorb();
   step_ = end;
@@ -60,7 +60,7 @@ void Monitor::Report(std::uint64_t end, const Tally& tally,
   summing_ = run_.job.world().StartAllreduce(std::span<double>(sums_), Reduction::kSum);
   unabsorbed_ = true;
   if (need_ != Need::kNone || step_ % steps_per_epoch_ == 0) Absorb();
-  if (need_ == Need::kNone || step_ == total_steps()) return;
+  if (need_ == Need::kNone || !may_save || step_ == total_steps()) return;
 
   run_.checkpoints.Save(std::exchange(need_, Need::kNone), [&](Hdf5File* file) {
     save_parameters(file);

@@ -4,17 +4,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
-
-#include "wordshard/base/parallel.h"
 
 namespace wordshard {
 namespace {
 
-constexpr std::size_t kHugePage = std::size_t{2} << 20;
-
 // Collective. The file has no name once all have opened it, so it cannot outlive them.
 int OpenTogether(const Communicator& ranks) {
+  if (ranks.size() == 1) return memfd_create("wordshard", MFD_CLOEXEC);  // /dev/shm may be small.
   std::string path = "/dev/shm/wordshard-XXXXXX";
   int file = ranks.is_coordinator() ? mkstemp(path.data()) : 0;
   if (file < 0) throw SystemError("create", path);
@@ -26,40 +24,52 @@ int OpenTogether(const Communicator& ranks) {
   return file;
 }
 
-// Linux gives /dev/shm small pages unless it is told to join them, and joins only where one exists.
-// This is a hint: kernels before 6.1 refuse it, and small pages are just slower.
-void AskForHugePages(char* start, std::size_t bytes) {
-  constexpr int kCollapse = 25;  // MADV_COLLAPSE, which older headers lack.
-  for (std::size_t at = 0; at < bytes; at += kHugePage) start[at] = 0;
-  madvise(start, bytes, kCollapse);
-}
-
 }  // namespace
 
 // An MPI window would not start on a huge page.
-SharedMemory::SharedMemory(const Communicator& ranks, std::size_t rows, std::size_t columns) {
-  if (ranks.size() == 1) {
-    addresses_ = Matrix(rows, columns);
-    view_ = addresses_.view();
-    return;
-  }
+SharedMemory::SharedMemory(const Communicator& ranks, std::size_t rows, std::size_t columns,
+                           bool mapped_again) {
   const std::size_t bytes = Matrix::Bytes(rows, columns);
   std::size_t space = bytes + kHugePage;
   addresses_ = Matrix(1, space / sizeof(float));
   void* start = addresses_.view().data();
   std::align(kHugePage, bytes, start, space);
-  const int file = OpenTogether(ranks);
-  if (ftruncate(file, static_cast<off_t>(bytes)) != 0 ||
-      mmap(start, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
+  view_ = {static_cast<float*>(start), rows, columns};
+  if (ranks.size() == 1 && !mapped_again) return;
+  file_.reset(fdopen(OpenTogether(ranks), "r+"));
+  if (!file_ || ftruncate(fileno(file_.get()), static_cast<off_t>(bytes)) != 0) {
     throw SystemError("share a model through", "/dev/shm");
   }
-  close(file);
-  // The others then find each page whole, and map it at once.
-  const Interval pages = EvenShare(bytes / kHugePage, ranks.rank(), ranks.size());
-  AskForHugePages(static_cast<char*>(start) + pages.begin * kHugePage, pages.size() * kHugePage);
-  ranks.Barrier();
-  view_ = {static_cast<float*>(start), rows, columns};
+  AlsoMap({0, bytes}, start);
 }
+
+void SharedMemory::AlsoMap(Interval bytes, void* other) const {
+  if (bytes.size() == 0) return;
+  if (mmap(static_cast<char*>(other) + bytes.begin, bytes.size(), PROT_READ | PROT_WRITE,
+           MAP_SHARED | MAP_FIXED, fileno(file_.get()),
+           static_cast<off_t>(bytes.begin)) == MAP_FAILED) {
+    throw SystemError("share a model through", "/dev/shm");
+  }
+}
+
+// Linux gives shared memory small pages unless it is told to join them, and joins only where one
+// exists. This is a hint: kernels before 6.1 refuse it, and small pages are just slower.
+void SharedMemory::AskForHugePages(const Communicator& ranks, int threads, Interval bytes) const {
+  if (!file_) return;
+  constexpr int kCollapse = 25;  // MADV_COLLAPSE, which older headers lack.
+  const std::uint64_t first = DivideRoundingUp(bytes.begin, kHugePage);
+  const std::uint64_t whole = std::max(first, bytes.end / kHugePage) - first;
+  const Interval pages = EvenShare(whole, ranks.rank(), ranks.size());
+  ParallelFor(threads, pages.size(), [&](std::size_t i, int /*thread*/) {
+    char* const page =
+        reinterpret_cast<char*>(view_.data()) + (first + pages.begin + i) * kHugePage;
+    *page = 0;
+    madvise(page, kHugePage, kCollapse);
+  });
+  ranks.Barrier();  // The others then find each page whole, and map it at once.
+}
+
+std::size_t SharedMemory::PageBytes() { return sysconf(_SC_PAGESIZE); }
 
 std::uint64_t SharedMemory::AvailableBytes() {
   return std::filesystem::space("/dev/shm").available;

@@ -13,16 +13,24 @@ namespace {
 constexpr std::uint64_t kProgramBytes = std::uint64_t{24} << 20;
 constexpr std::uint64_t kBytesPerWord = 150;
 
-std::uint64_t RankBytes(const Footprint& footprint) {
-  return kProgramBytes + kBytesPerWord * footprint.words +
+std::uint64_t RankBytes(const Job& job, const Footprint& footprint) {
+  return kProgramBytes + job.bytes_set_aside() + kBytesPerWord * footprint.words +
          std::max(footprint.model_bytes + footprint.data_bytes, footprint.counting_bytes);
 }
 
 // Collective.
 std::uint64_t NodeBytes(const Job& job, const Footprint& footprint) {
   const std::uint64_t spilled = job.scratch_in_memory() ? footprint.scratch_bytes : 0;
-  return job.node().Allreduce(RankBytes(footprint) + spilled, Reduction::kSum) +
+  return job.node().Allreduce(RankBytes(job, footprint) + spilled, Reduction::kSum) +
          footprint.node_shared_bytes;
+}
+
+std::string Advice(const Job& job, const Workload& workload) {
+  const int cores = std::max(1, job.total_threads() / job.nodes());
+  return fmt::format(
+      "nodes worth asking: {} of {} core(s) at 100 Gbit/s, {} at 10 Gbit/s ({:.0f}% efficiency)\n",
+      NodesWorthAsking(workload, {1, cores, 100}), cores,
+      NodesWorthAsking(workload, {1, cores, 10}), 100 * kWorthwhileEfficiency);
 }
 
 }  // namespace
@@ -52,15 +60,14 @@ void CheckFits(const Job& job, const Footprint& footprint) {
 std::string DescribePlan(const Job& job, const Footprint& footprint) {
   const Communicator& world = job.world();
   const auto most = [&](std::uint64_t bytes) { return world.Allreduce(bytes, Reduction::kMax); };
-  const std::uint64_t rank_bytes = most(RankBytes(footprint));
+  const std::uint64_t rank_bytes = most(RankBytes(job, footprint));
   const std::uint64_t node_bytes = most(NodeBytes(job, footprint));
   const std::uint64_t scratch_bytes =
       most(job.node().Allreduce(footprint.scratch_bytes, Reduction::kSum));
   const int busy_threads = world.Allreduce(footprint.busy_threads, Reduction::kSum);
   const std::string threads_line =
-      busy_threads == 0
-          ? ""
-          : fmt::format("threads with work:  {} of {}\n", busy_threads, job.total_threads());
+      fmt::format("threads with work:  {} of {}\n", busy_threads, job.total_threads()) +
+      (footprint.workload.epoch ? Advice(job, footprint.workload) : "");
   const auto mebibytes = [](std::uint64_t bytes) { return DivideRoundingUp(bytes, 1 << 20); };
   return fmt::format(
       "ranks:              {} on {} node(s), with {} thread(s) each\n"

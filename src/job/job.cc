@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "wordshard/base/machine.h"
 #include "wordshard/base/progress.h"
@@ -48,11 +49,12 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
       nodes_(world.Allreduce(node_.is_coordinator() ? 1 : 0, Reduction::kSum)),
       threads_(options.threads > 0 ? options.threads : FairShareOfCpus(node_)),
       total_threads_(world.Allreduce(threads_, Reduction::kSum)),
+      cache_domains_(options.cache_domains),
       memory_(options.memory.bytes > 0
                   ? options.memory.bytes
                   : world.Allreduce(MemoryLimit() / 3 / node_.size(), Reduction::kMin)),
       scratch_folder_(ScratchFolder(options)),
-      store_(store_bytes(), scratch_folder_) {
+      store_(std::in_place, store_bytes(), scratch_folder_) {
   if (options.instructions == ResourceOptions::Instructions::kAvx2) UseAtMostAvx2();
   world.Together([&] {
     if (options.scratch.empty() || std::filesystem::is_directory(options.scratch)) return;
@@ -64,6 +66,17 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
         "or 'srun --cpus-per-task'.",
         threads_, cpus, cpus == 1 ? "" : "s"));
   }
+}
+
+// Reading and counting need some room, however large the starting model is.
+std::uint64_t Job::free_bytes() const {
+  return std::max(memory_ - std::min(memory_, set_aside_), memory_ / 8);
+}
+
+void Job::SetAside(std::uint64_t bytes) {
+  if (std::exchange(set_aside_, bytes) == bytes) return;
+  if (store_->bytes_in_memory() + store_->bytes_spilled() > 0) return;  // Its blobs must last.
+  store_.emplace(store_bytes(), scratch_folder_);
 }
 
 bool Job::scratch_in_memory() const { return IsHeldInMemory(scratch_folder_); }

@@ -28,8 +28,10 @@ Method Word2Vec(const char* name) {
             FillWord2VecDefaults(kVariant, options, tokens);
           },
       .settled_by = SettledByWord2VecStart,
-      .make_stream = [](const MethodOptions& options, const Corpus& corpus,
-                        Start start) { return MakeWord2Vec(kVariant, options, corpus, start); }};
+      .make_stream =
+          [](const MethodOptions& options, const Corpus& corpus, Start start, int threads) {
+            return MakeWord2Vec(kVariant, options, corpus, start, threads);
+          }};
   method.remedy_for_no_pairs = "Set --sample 0.";
   if (kVariant.subwords) {
     method.groups.push_back(Group<NgramOptions>);

@@ -51,11 +51,13 @@ NgramRule RuleOf(Word2VecVariant variant, const NgramOptions& options) {
 
 class Word2Vec : public StreamMethod {
  public:
-  Word2Vec(Word2VecVariant variant, const MethodOptions& options, const Corpus& corpus, Start start)
+  Word2Vec(Word2VecVariant variant, const MethodOptions& options, const Corpus& corpus, Start start,
+           int threads)
       : variant_(variant),
         options_(options),
         prediction_(options.Of<PredictionOptions>()),
-        rows_(corpus.vocabulary, RuleOf(variant, options.Of<NgramOptions>()), options_, start),
+        rows_(corpus.vocabulary, RuleOf(variant, options.Of<NgramOptions>()), options_, start,
+              threads),
         planner_(corpus.occurrences, options.common.window, prediction_) {
     const float inherited_pace =
         prediction_.rate_exponent > 0 ? kInheritedPace : std::numeric_limits<float>::max();
@@ -154,8 +156,8 @@ class Word2Vec : public StreamMethod {
 }  // namespace
 
 std::unique_ptr<StreamMethod> MakeWord2Vec(Word2VecVariant variant, const MethodOptions& options,
-                                           const Corpus& corpus, Start start) {
-  return std::make_unique<Word2Vec>(variant, options, corpus, start);
+                                           const Corpus& corpus, Start start, int threads) {
+  return std::make_unique<Word2Vec>(variant, options, corpus, start, threads);
 }
 
 }  // namespace wordshard

@@ -5,8 +5,14 @@
 #include "wordshard/base/parallel.h"
 #include "wordshard/base/random.h"
 #include "wordshard/kernels/rows.h"
+#include "wordshard/store/matrix_output.h"
 
 namespace wordshard {
+namespace {
+
+constexpr std::size_t kRowsPerTask = 1024;
+
+}  // namespace
 
 bool OutputsCarryOver(const Model& start, const PredictionOptions& options) {
   // A tree's nodes change their meaning with the counts.
@@ -15,27 +21,28 @@ bool OutputsCarryOver(const Model& start, const PredictionOptions& options) {
 }
 
 Word2VecRows::Word2VecRows(const Vocabulary& vocabulary, NgramRule rule,
-                           const MethodOptions& options, Start start)
+                           const MethodOptions& options, Start start, int threads)
     : vocabulary_(vocabulary),
       options_(options),
       start_(start),
-      buckets_(BucketsInUse(vocabulary, rule)),
-      layout_(vocabulary, buckets_) {}
+      threads_(threads),
+      layout_(vocabulary, rule, threads) {}
 
 bool Word2VecRows::StartHasOurNgrams() const {
-  return start_.model->subwords && start_.model->subwords->index.rule == buckets_.rule;
+  return start_.model->subwords && start_.model->subwords->index.rule == layout_.index.rule;
 }
 
 float Word2VecRows::RowCount(WordId word) const { return static_cast<float>(lists()[word].size()); }
 
 float Word2VecRows::OwnRowShare() const {
-  return buckets_.rule.buckets > 0 ? static_cast<float>(options_.Of<NgramOptions>().own_row_share)
-                                   : 1;
+  return layout_.index.rule.buckets > 0
+             ? static_cast<float>(options_.Of<NgramOptions>().own_row_share)
+             : 1;
 }
 
 std::vector<bool> Word2VecRows::InheritedInputs() const {
   std::vector<bool> inherited(layout_.memory_rows.size());
-  for (WordId word = 0; word < vocabulary_.size(); ++word) {
+  for (WordId word = 0; start_.model != nullptr && word < vocabulary_.size(); ++word) {
     if (!start_.Find(vocabulary_.word(word))) continue;
     for (const InputRow input : lists()[word]) inherited[input.row] = true;
   }
@@ -65,7 +72,7 @@ void Word2VecRows::StartInput(std::uint32_t row, std::span<float> values) const 
   if (start != nullptr && row >= words) {  // Anything but zeros would change the given vectors.
     if (!StartHasOurNgrams()) return;
     const auto old =
-        start->subwords->index.RowOf(buckets_.buckets[layout_.stored_rows[row] - words]);
+        start->subwords->index.RowOf(layout_.index.buckets[layout_.stored_rows[row] - words]);
     if (old) std::ranges::copy(start->subwords->vectors.row(*old), values.begin());
     return;
   }
@@ -97,56 +104,65 @@ void Word2VecRows::Centre(MatrixView inputs) const {
   for (WordId word = 0; word < vocabulary_.size(); ++word) {
     for (const InputRow input : lists()[word]) shares[input.row] += 1 / (words * RowCount(word));
   }
-  Matrix centre(1, inputs.columns());
-  for (std::size_t row = inputs.rows(); row-- > 0;) {  // The small terms first.
-    AddScaledRow(shares[row], inputs.row(row).data(), centre.view().data(), inputs.stride());
+  // Parts that do not depend on the threads keep the bits from doing so.
+  Matrix parts(DivideRoundingUp(inputs.rows(), kRowsPerTask), inputs.columns());
+  ParallelBatches(threads_, inputs.rows(), kRowsPerTask, [&](Interval rows, int /*thread*/) {
+    float* const part = parts.row(rows.begin / kRowsPerTask).data();
+    for (std::size_t row = rows.end; row-- > rows.begin;) {  // The small terms first.
+      AddScaledRow(shares[row], inputs.row(row).data(), part, inputs.stride());
+    }
+  });
+  for (std::size_t part = parts.rows(); --part > 0;) {
+    AddScaledRow(1, parts.row(part).data(), parts.row(part - 1).data(), inputs.stride());
   }
-  for (std::size_t row = 0; row < inputs.rows(); ++row) {
-    AddScaledRow(-1, centre.view().data(), inputs.row(row).data(), inputs.stride());
+  ParallelBatches(threads_, inputs.rows(), kRowsPerTask, [&](Interval rows, int /*thread*/) {
+    for (std::size_t row = rows.begin; row < rows.end; ++row) {
+      AddScaledRow(-1, parts.row(0).data(), inputs.row(row).data(), inputs.stride());
+    }
+  });
+}
+
+void Word2VecRows::MakeVector(WordId word, ConstMatrixView inputs, std::span<float> vector) const {
+  if (const auto old = Frozen(word)) {
+    std::ranges::copy(start_.model->vectors.row(*old), vector.begin());  // To the bit.
+    return;
+  }
+  std::ranges::fill(vector, 0);
+  for (const InputRow input : lists()[word]) {
+    AddScaledRow(1 / RowCount(word), inputs.row(input.row).data(), vector.data(), inputs.stride());
   }
 }
 
-void Word2VecRows::WriteVectors(ConstMatrixView inputs, Hdf5File& file) const {
-  constexpr std::size_t kBatchRows = 1024;
-  file.CreateMatrix("vectors", vocabulary_.size(), inputs.columns());
-  Matrix means(kBatchRows, inputs.columns());
-  ParallelBatches(1, vocabulary_.size(), kBatchRows, [&](Interval batch, int /*thread*/) {
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      const auto word = static_cast<WordId>(batch.begin + i);
+void Word2VecRows::FoldShares(MatrixView inputs, ConstMatrixView outputs) const {
+  const auto share = static_cast<float>(options_.Of<PredictionOptions>().context_share);
+  const float own_share = OwnRowShare();
+  ParallelBatches(threads_, vocabulary_.size(), kRowsPerTask, [&](Interval words, int /*thread*/) {
+    for (auto word = static_cast<WordId>(words.begin); word < words.end; ++word) {
       if (const auto old = Frozen(word)) {
-        std::ranges::copy(start_.model->vectors.row(*old), means.row(i).begin());  // To the bit.
+        TakeFinalRow(word, *old, inputs.row(word));
         continue;
       }
-      std::ranges::fill(means.row(i), 0);
-      for (const InputRow input : lists()[word]) {
-        AddScaledRow(1 / RowCount(word), inputs.row(input.row).data(), means.row(i).data(),
-                     inputs.stride());
+      float* const own = inputs.row(word).data();
+      if (own_share != 1) AddScaledRow(own_share - 1, own, own, inputs.stride());
+      if (share > 0) {
+        AddScaledRow(share * RowCount(word), outputs.row(word).data(), own, inputs.stride());
       }
     }
-    file.WriteRows("vectors", {.first_row = batch.begin}, means.view().Slice(0, batch.size()));
   });
 }
 
 void Word2VecRows::Save(MatrixView inputs, ConstMatrixView outputs, Hdf5File& file) const {
   const std::size_t words = vocabulary_.size();
-  const auto share = static_cast<float>(options_.Of<PredictionOptions>().context_share);
-  for (WordId word = 0; word < words; ++word) {
-    if (const auto old = Frozen(word)) {
-      TakeFinalRow(word, *old, inputs.row(word));
-      continue;
-    }
-    float* const own = inputs.row(word).data();
-    if (OwnRowShare() != 1) AddScaledRow(OwnRowShare() - 1, own, own, inputs.stride());
-    if (share > 0)
-      AddScaledRow(share * RowCount(word), outputs.row(word).data(), own, inputs.stride());
-  }
+  const RowOrder of_words = stored_order().first(words);
+  FoldShares(inputs, outputs);
   if (options_.Of<PredictionOptions>().centre == PredictionOptions::Centre::kYes) Centre(inputs);
-  file.WriteMatrix("context_vectors", outputs);
-  WriteVectors(inputs, file);
-  if (buckets_.rule.buckets == 0) return;
-  file.WriteMatrix("word_rows", inputs.Slice(0, words));
-  buckets_.Write(file);
-  file.WriteMatrix(Subwords::kVectorsName, inputs, stored_order().subspan(words));
+  WriteRowsInOrder(file, "context_vectors", outputs, of_words, threads_);
+  WriteMadeRows(file, "vectors", words, inputs.columns(), threads_,
+                [&](WordId word, std::span<float> vector) { MakeVector(word, inputs, vector); });
+  if (layout_.index.rule.buckets == 0) return;
+  WriteRowsInOrder(file, "word_rows", inputs, of_words, threads_);
+  layout_.index.Write(file);
+  WriteRowsInOrder(file, Subwords::kVectorsName, inputs, stored_order().subspan(words), threads_);
 }
 
 }  // namespace wordshard

@@ -19,7 +19,7 @@ class Word2VecRows {
  public:
   // All but `rule` must outlive this.
   Word2VecRows(const Vocabulary& vocabulary, NgramRule rule, const MethodOptions& options,
-               Start start);
+               Start start, int threads);
 
   [[nodiscard]] InputLists& lists() { return layout_.lists; }
   [[nodiscard]] const InputLists& lists() const { return layout_.lists; }
@@ -45,12 +45,13 @@ class Word2VecRows {
   // The word's own row, as the starting model would store it.
   void TakeFinalRow(WordId word, WordId old, std::span<float> values) const;
   void Centre(MatrixView inputs) const;
-  void WriteVectors(ConstMatrixView inputs, Hdf5File& file) const;
+  void FoldShares(MatrixView inputs, ConstMatrixView outputs) const;
+  void MakeVector(WordId word, ConstMatrixView inputs, std::span<float> vector) const;
 
   const Vocabulary& vocabulary_;
   const MethodOptions& options_;
   Start start_;
-  BucketIndex buckets_;
+  int threads_;
   InputLayout layout_;
 };
 

@@ -49,6 +49,12 @@ MergeRule::MergeRule(std::size_t dim, float stiffness)
   Orthonormalize(directions_.view());
 }
 
+MergeRule MergeRule::Mean(std::size_t dim) {
+  MergeRule rule(dim, 1);
+  rule.always_mean_ = true;
+  return rule;
+}
+
 void MergeRule::Estimate(ConstMatrixView partners) {
   const MatrixView directions = directions_.view();
   const std::size_t width = partners.stride();
@@ -81,6 +87,9 @@ void MergeRule::Estimate(ConstMatrixView partners) {
 void MergeRule::Apply(float* summed_change, float summed_curvature, int replicas) const {
   if (replicas < 2) return;
   const std::size_t width = directions_.view().stride();
+  if (always_mean_) {
+    return AddScaledRow(1 / static_cast<float>(replicas) - 1, summed_change, summed_change, width);
+  }
   const float curvature = stiffness_ * summed_curvature;
   const float elsewhere =
       MergeFactor(kOtherDirectionsMargin * curvature * mean_other_eigenvalue_, replicas);

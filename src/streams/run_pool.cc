@@ -1,5 +1,6 @@
 #include "wordshard/streams/run_pool.h"
 
+#include <algorithm>
 #include <atomic>
 
 namespace wordshard {
@@ -33,9 +34,11 @@ void RunPool::Fill(std::span<const TextRun> runs, const TokenStore& tokens, int 
   ranks_.Barrier();
 }
 
-std::optional<RunPool::Taken> RunPool::Take() {
+std::optional<RunPool::Taken> RunPool::Take(std::uint64_t end) {
   const std::atomic_ref next(*next_slot_);
-  for (std::uint64_t i = next++; i < filled_slots_; i = next++) {
+  while (next < std::min(end, filled_slots_)) {
+    const std::uint64_t i = next++;
+    if (i >= filled_slots_) break;
     const Slot& slot = slots_[i];
     const std::size_t size = slot.run.positions.size();
     if (size > 0) return Taken{slot.run, {slot.tokens, size}};

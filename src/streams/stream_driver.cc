@@ -1,86 +1,71 @@
 #include "wordshard/streams/stream_driver.h"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
-#include "wordshard/comm/shared_memory.h"
+#include "streams/stream_plan.h"
+#include "wordshard/store/matrix_output.h"
 #include "wordshard/streams/replica_merger.h"
 #include "wordshard/streams/run_pool.h"
 
 namespace wordshard {
 namespace {
 
-// How the ranks are grouped into copies of the model.
-struct Replicas {
-  // Collective.
-  Replicas(const Job& job, ModelPer model_per)
-      : sharers(model_per == ModelPer::kNode ? job.node() : job.world().Split(job.world().rank())),
-        count(model_per == ModelPer::kNode ? job.nodes() : job.world().size()),
-        lane{sharers.rank(), job.world().Allreduce(sharers.size(), Reduction::kMin)} {}
-
-  [[nodiscard]] bool merges_here() const { return count > 1 && lane.index < lane.count; }
-
-  Communicator sharers;
-  int count;
-  MergeLane lane;
-};
-
-// How much is trained between two reports.
-struct Stride {
-  // Collective.
-  Stride(const Job& job, const Replicas& replicas, const StreamSchedule& schedule, Interval share) {
-    // With nothing to merge, rounds are taken several at once, so that threads seldom wait.
-    constexpr double kTokensPerThread = 1 << 18;
-    const auto filling = static_cast<std::uint64_t>(kTokensPerThread * job.total_threads() /
-                                                    schedule.tokens_per_round());
-    rounds = replicas.count > 1 ? 1 : std::min(1 + filling, schedule.rounds() / 4);
-    most_runs = job.world().Allreduce(schedule.MostRuns(rounds, share), Reduction::kMax);
-  }
-
-  std::uint64_t rounds;
-  std::uint64_t most_runs;  // Of any rank.
-};
+constexpr std::size_t kRowsPerTask = 1024;
+// For each holder. A flush is costly, and changes the bits.
+constexpr double kTokensBetweenFlushes = 1 << 24;
 
 class StreamDriver {
  public:
   StreamDriver(const Run& run, const StreamTask& task)
       : job_(run.job),
         task_(task),
-        schedule_(task.corpus.size),
-        replicas_(run.job, task.model_per),
-        stride_(job_, replicas_, schedule_, task.corpus.share),
-        // Ranks that merge have their own exchanges to wait for, and keep to their own text.
-        pool_(replicas_.count == 1 ? replicas_.sharers : job_.world().Split(job_.world().rank()),
-              stride_.most_runs),
-        monitor_(run, "words", schedule_.rounds(), {task.method.UntrainedLoss()}) {
-    task.method.SetWorkers(job_.world().size(), replicas_.count > 1);
-    Allocate(run.checkpoints.resumed());
-    const Communicator lane = job_.world().Split(replicas_.lane.index);
-    if (replicas_.merges_here()) {
-      merger_.emplace(lane, replicas_.lane, job_.threads(), schedule_, task.method.parameters(),
-                      matrices_);
-    }
-    for (int thread = 0; thread < job_.threads(); ++thread) {
-      threads_.push_back({task.method.MakeWorker(matrices_)});
-      for (TrainedMatrix& matrix : matrices_) matrix.partners = nullptr;  // The first one samples.
-    }
+        plan_(job_, task),
+        // Ranks that exchange have their own transfers to wait for, and keep to their own text.
+        pool_(plan_.replicas == 1 ? plan_.sharers : job_.world().Split(job_.world().rank()),
+              plan_.most_runs),
+        monitor_(run, "words", plan_.rounds.rounds(), {task.method.UntrainedLoss()}),
+        replica_(plan_.sharers, job_.threads(), plan_.replica),
+        crew_(job_.threads()),
+        threads_(job_.threads()) {
+    const CacheDomains& domains = plan_.replica.domains;
+    const int holders = job_.world().Allreduce(domains.count_here(), Reduction::kSum);
+    task.method.SetWorkers(holders, plan_.replicas > 1);
+    flush_rounds_ = 1 + static_cast<std::uint64_t>(kTokensBetweenFlushes * holders /
+                                                   plan_.rounds.tokens_per_round());
+    job_.world().Together([&] {
+      for (std::size_t p = 0; p < matrices().size(); ++p) Fill(p, run.checkpoints.resumed());
+    });
+    replica_.FillCopies();
+    const Communicator lane = job_.world().Split(plan_.lane.index);
+    if (plan_.merges_here()) merger_.emplace(lane, plan_.lane, plan_.merges, replica_, crew_);
+    for (Thread& thread : threads_) thread.workers.resize(domains.count());
     job_.world().Barrier();
   }
 
   std::optional<Hdf5File> Train(const std::string& output) {
     while (monitor_.step() < monitor_.total_steps()) {
-      const Interval rounds = monitor_.Next(stride_.rounds);
-      monitor_.Report(rounds.end, TrainRounds(rounds), [&](Hdf5File* file) {
+      const Interval rounds = monitor_.Next(plan_.stride);
+      const Tally tally = TrainRounds(rounds);
+      const bool flushes = FlushIsDue(rounds);
+      if (flushes) Flush();
+      const auto save = [&](Hdf5File* file) {
+        if (!flushes) Flush();
         Settle([&] {
-          for (std::size_t p = 0; p < views_.size(); ++p) {
-            file->WriteMatrix(Name(p), views_[p], StoredOrder(p));
+          for (std::size_t p = 0; p < matrices().size(); ++p) {
+            WriteRowsInOrder(*file, Name(p), matrices()[p], StoredOrder(p), job_.threads());
           }
         });
-      });
+      };
+      // One thread's bits must not depend on when it saves.
+      monitor_.Report(rounds.end, tally, save, flushes || job_.total_threads() > 1);
     }
     std::optional<Hdf5File> file;
     Settle([&] {
-      task_.method.Save(views_, file.emplace(Hdf5File::Create(output, "model")));
+      task_.method.Save(matrices(), file.emplace(Hdf5File::Create(output, "model")));
       monitor_.WriteLosses(*file);
     });
     return file;
@@ -88,9 +73,11 @@ class StreamDriver {
 
  private:
   struct alignas(64) Thread {
-    std::unique_ptr<StreamWorker> worker;
+    std::vector<std::unique_ptr<StreamWorker>> workers;  // For the domains that it has been in.
     Tally tally;
   };
+
+  std::span<const MatrixView> matrices() const { return replica_.matrices(); }
 
   std::string Name(std::size_t parameter) const {
     return "parameters/" + task_.method.parameters()[parameter].name;
@@ -98,33 +85,32 @@ class StreamDriver {
 
   std::vector<std::uint32_t> StoredOrder(std::size_t parameter) const {
     const RowOrder given = task_.method.parameters()[parameter].stored_order;
-    std::vector<std::uint32_t> order(views_[parameter].rows());
+    std::vector<std::uint32_t> order(matrices()[parameter].rows());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::copy(given, order.begin());
     return order;
   }
 
-  void Allocate(const Hdf5File* resumed) {
-    const Communicator& sharers = replicas_.sharers;
-    for (const StreamParameter& parameter : task_.method.parameters()) {
-      const std::size_t rows = parameter.uses.size();
-      views_.push_back(memory_.emplace_back(sharers, rows, task_.options.dim).view());
-      TrainedMatrix& matrix = matrices_.emplace_back(TrainedMatrix{views_.back()});
-      if (replicas_.count > 1)
-        matrix.curvature = memory_.emplace_back(sharers, 1, rows).view().data();
+  // Sets this rank's share of the rows.
+  void Fill(std::size_t parameter, const Hdf5File* resumed) const {
+    const MatrixView matrix = matrices()[parameter];
+    const Interval share = EvenShare(matrix.rows(), plan_.sharers.rank(), plan_.sharers.size());
+    if (resumed == nullptr) {
+      return ParallelBatches(job_.threads(), share.size(), kRowsPerTask, [&](Interval rows, int) {
+        task_.method.Initialize(parameter, matrix,
+                                {share.begin + rows.begin, share.begin + rows.end});
+      });
     }
-    job_.world().Together([&] {
-      for (std::size_t p = 0; p < views_.size(); ++p) {
-        const Interval share = EvenShare(views_[p].rows(), sharers.rank(), sharers.size());
-        if (resumed != nullptr) {
-          const std::vector<std::uint32_t> order = StoredOrder(p);
-          resumed->ReadRows(Name(p), {share.begin}, views_[p],
-                            RowOrder(order).subspan(share.begin, share.size()));
-          continue;
-        }
-        ParallelBatches(job_.threads(), share.size(), 4096, [&](Interval rows, int /*thread*/) {
-          task_.method.Initialize(p, views_[p], {share.begin + rows.begin, share.begin + rows.end});
-        });
+    const std::vector<std::uint32_t> order = StoredOrder(parameter);
+    const DatasetReader reader =
+        resumed->OpenForThreads<float>(Name(parameter), {matrix.rows(), matrix.columns()});
+    Matrix buffers(job_.threads() * kRowsPerTask, matrix.columns());
+    ParallelBatches(job_.threads(), share.size(), kRowsPerTask, [&](Interval rows, int thread) {
+      const MatrixView read = buffers.view().Slice(thread * kRowsPerTask, rows.size());
+      const std::uint64_t first = share.begin + rows.begin;
+      reader.ReadRows(first, read);
+      for (std::size_t i = 0; i < read.rows(); ++i) {
+        std::ranges::copy(read.row(i), matrix.row(order[first + i]).begin());
       }
     });
   }
@@ -132,43 +118,93 @@ class StreamDriver {
   Tally TrainRounds(Interval rounds) {
     std::vector<TextRun> runs;
     for (std::uint64_t round = rounds.begin; round < rounds.end; ++round) {
-      for (const Interval tokens : schedule_.Runs(round, task_.corpus.share)) {
+      for (const Interval tokens : plan_.rounds.Runs(round, task_.corpus.share)) {
         runs.push_back({round, tokens});
       }
     }
-    if (merger_) {
-      merger_->Start(rounds.begin);
-      TrainRuns(std::span(runs).first(runs.size() / 2));
-      merger_->Reduce();
-      TrainRuns(std::span(runs).subspan(runs.size() / 2));
-      merger_->Finish();
-    } else {
-      TrainRuns(runs);
-    }
-    ParallelFor(job_.threads(), threads_.size(),
-                [&](std::size_t i, int /*thread*/) { threads_[i].worker->Flush(); });
+    pool_.Fill(runs, task_.corpus.tokens, job_.threads());
+    allowed_ = 0;
+    crew_.Run([&] { Lead(rounds); }, [&](int thread) { return TrainRun(thread, allowed_); });
     Tally tally;
     for (Thread& thread : threads_) tally += std::exchange(thread.tally, {});
     return tally;
   }
 
-  void TrainRuns(std::span<const TextRun> runs) {
-    pool_.Fill(runs, task_.corpus.tokens, job_.threads());
-    ParallelFor(job_.threads(), threads_.size(), [&](std::size_t /*index*/, int thread) {
-      while (const auto taken = pool_.Take()) {
-        TrainRun(taken->run, taken->tokens, threads_[thread]);
-        if (thread == 0 && merger_) merger_->Poll();
-      }
-    });
+  // The leader merges in step with the runs that are taken. The others wait only if they get too
+  // far ahead of it.
+  void Lead(Interval rounds) {
+    const auto beats_before = [&](std::uint64_t round) {
+      return round * plan_.merges.beats() / plan_.rounds.rounds();
+    };
+    const std::uint64_t due = beats_before(rounds.end) - beats_before(rounds.begin);
+    const std::uint64_t beats = plan_.replica.merges ? std::max<std::uint64_t>(due, 1) : 1;
+    const auto place = [&](std::uint64_t halves) { return pool_.places() * halves / (2 * beats); };
+    const bool one_replica = plan_.replicas == 1;
+    const std::uint64_t lead =
+        plan_.merges.Lead(one_replica ? job_.total_threads() : job_.threads());
+    int unused = 0;
+    Pending sharers_started;  // Each rank's rows are merged only as often as that rank has a beat.
+    for (std::uint64_t beat = 0; beat < beats; ++beat) {
+      allowed_ = place(2 * beat + 2) + lead;
+      crew_.Wake();
+      if (!one_replica)
+        sharers_started = plan_.sharers.StartAllreduce(std::span(&unused, 1), Reduction::kSum);
+      if (merger_) merger_->Start();
+      TrainUntil(place(2 * beat + 1));
+      if (merger_) merger_->Reduce();
+      TrainUntil(place(2 * beat + 2));
+      if (merger_) merger_->Finish();
+      sharers_started.Wait();
+    }
   }
 
-  void TrainRun(TextRun run, std::span<const Token> tokens, Thread& thread) const {
+  void TrainUntil(std::uint64_t place) {
+    const auto arrived = [&] { return !merger_ || merger_->Poll(); };
+    while (TrainRun(0, place)) arrived();
+    // A lone thread waits, so that it always merges at the same places.
+    while (job_.threads() > 1 && !arrived() && TrainRun(0, allowed_)) continue;
+  }
+
+  // Returns whether there was a run before that place in the pool.
+  bool TrainRun(int thread, std::uint64_t end) {
+    ThrowIfCancelled();
+    const std::optional<RunPool::Taken> taken = pool_.Take(end);
+    if (!taken) return false;
+    const auto& [run, tokens] = *taken;
     const double left =
         1 - static_cast<double>(run.round) / static_cast<double>(monitor_.total_steps());
     Rng rng({static_cast<std::uint64_t>(task_.options.seed), StableHash("run"), run.round,
              run.positions.begin});
     const auto rate = static_cast<float>(task_.options.learning_rate * left);
-    thread.tally += {static_cast<double>(tokens.size()), thread.worker->Train(tokens, rate, rng)};
+    threads_[thread].tally +=
+        {static_cast<double>(tokens.size()), WorkerOf(thread).Train(tokens, rate, rng)};
+    return true;
+  }
+
+  StreamWorker& WorkerOf(int thread) {
+    const int domain = plan_.replica.domains.Of(thread, sched_getcpu());
+    std::unique_ptr<StreamWorker>& worker = threads_[thread].workers[domain];
+    if (worker) return *worker;
+    std::vector<TrainedMatrix> trained = replica_.TrainedBy(thread, domain);
+    for (std::size_t p = 0; merger_ && p < trained.size(); ++p) {
+      trained[p].partners = &merger_->partners(p, thread);
+    }
+    worker = task_.method.MakeWorker(trained);
+    return *worker;
+  }
+
+  bool FlushIsDue(Interval rounds) const {
+    const std::uint64_t first = rounds.begin % plan_.rounds.rounds();
+    const std::uint64_t end = first + rounds.size();
+    return end == plan_.rounds.rounds() || first / flush_rounds_ != end / flush_rounds_;
+  }
+
+  void Flush() {
+    ParallelFor(job_.threads(), threads_.size(), [&](std::size_t i, int /*thread*/) {
+      for (const auto& worker : threads_[i].workers) {
+        if (worker) worker->Flush();
+      }
+    });
   }
 
   // Brings the replicas together, and holds them still while the last rank runs `write`.
@@ -178,55 +214,29 @@ class StreamDriver {
     job_.world().Barrier();
     job_.world().Together([&] {
       if (!job_.world().is_last()) return;
-      for (const MatrixView matrix : views_) monitor_.CheckFinite(matrix);
+      for (const MatrixView matrix : matrices()) {
+        ParallelBatches(job_.threads(), matrix.rows(), kRowsPerTask, [&](Interval rows, int) {
+          monitor_.CheckFinite(matrix.Slice(rows.begin, rows.size()));
+        });
+      }
       write();
     });
   }
 
   Job& job_;
   const StreamTask& task_;
-  StreamSchedule schedule_;
-  Replicas replicas_;
-  Stride stride_;
+  StreamPlan plan_;
   RunPool pool_;
   Monitor monitor_;
-  std::vector<SharedMemory> memory_;
-  std::vector<MatrixView> views_;
-  std::vector<TrainedMatrix> matrices_;
+  Replica replica_;
+  Crew crew_;
   std::optional<ReplicaMerger> merger_;
   std::vector<Thread> threads_;
+  std::uint64_t flush_rounds_ = 1;
+  std::atomic<std::uint64_t> allowed_ = 0;  // The place in the pool at which threads must stop.
 };
 
 }  // namespace
-
-Footprint FootprintOf(const Job& job, const StreamTask& task) {
-  const Replicas replicas(job, task.model_per);
-  const StreamSchedule schedule(task.corpus.size);
-  std::uint64_t model_bytes = 0;
-  double merges_per_epoch = 0;
-  for (const StreamParameter& parameter : task.method.parameters()) {
-    model_bytes += Matrix::Bytes(parameter.uses.size(), task.options.dim);
-    for (const float uses : parameter.uses) {
-      merges_per_epoch +=
-          static_cast<double>(schedule.rounds()) / schedule.MergePeriod(uses, replicas.count);
-    }
-  }
-  const std::uint64_t tokens = task.corpus.share.size() * sizeof(Token);
-  const std::uint64_t pool_bytes =
-      RunPool::Bytes(Stride(job, replicas, schedule, task.corpus.share).most_runs);
-  const bool shared = replicas.sharers.size() > 1;
-  const std::uint64_t base = replicas.merges_here() ? model_bytes / replicas.lane.count : 0;
-  const auto row_bytes = static_cast<double>(ReplicaMerger::BytesPerRow(task.options.dim));
-  return {.layout = fmt::format("{} cop{} of the model; {} rounds in an epoch", replicas.count,
-                                replicas.count == 1 ? "y" : "ies", schedule.rounds()),
-          .words = task.corpus.vocabulary.size(),
-          .model_bytes = (shared ? 0 : model_bytes + pool_bytes) + base,
-          .node_shared_bytes = shared ? model_bytes + replicas.sharers.size() * pool_bytes : 0,
-          .data_bytes = std::min(tokens, job.store_bytes()),
-          .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),
-          .epoch_traffic_bytes = static_cast<std::uint64_t>(2.0 * (replicas.count - 1) *
-                                                            merges_per_epoch * row_bytes)};
-}
 
 std::optional<Hdf5File> TrainStream(const Run& run, const StreamTask& task,
                                     const std::string& output) {

@@ -1,20 +1,12 @@
 #include "wordshard/streams/stream_schedule.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace wordshard {
 namespace {
 
 constexpr std::uint64_t kFewestRounds = 256;
 constexpr std::uint64_t kLongestRound = 1 << 20;  // Tokens.
-// A row may be used this often between merges, in rounds of up to kShortRound tokens. Longer rounds
-// allow more in proportion: a larger corpus still merges each row at least as many times, and sends
-// far less for each token.
-constexpr double kUsesBetweenMerges = 128;
-constexpr double kShortRound = 1 << 16;
-// In rounds. Each of its turns is an exchange at a checkpoint.
-constexpr double kLongestPeriod = 4096;
 
 }  // namespace
 
@@ -33,21 +25,16 @@ std::vector<Interval> StreamSchedule::Runs(std::uint64_t round, Interval share) 
   return runs;
 }
 
+std::uint64_t StreamSchedule::Stride(int threads) const {
+  constexpr double kTokensPerThread = 1 << 18;
+  const auto filling = static_cast<std::uint64_t>(kTokensPerThread * threads / tokens_per_round());
+  return std::min(1 + filling, rounds_ / 4);
+}
+
 std::uint64_t StreamSchedule::MostRuns(std::uint64_t rounds, Interval share) const {
   const std::uint64_t starts = share.size() + kRunTokens - 1;  // Of a run that touches the share.
   return std::min(rounds * DivideRoundingUp(starts, rounds_ * kRunTokens),
                   DivideRoundingUp(starts, kRunTokens));
-}
-
-std::uint32_t StreamSchedule::MergePeriod(double uses_per_epoch, int replicas) const {
-  // The fewer the replicas, the less their summed changes can overshoot.
-  const double scale = std::max(1.0, 8.0 / replicas);
-  const double allowed =
-      scale * kUsesBetweenMerges * std::max(1.0, tokens_per_round() / kShortRound);
-  const double period = allowed * static_cast<double>(rounds_) / std::max(uses_per_epoch, 1.0);
-  const double merges_per_epoch = replicas > 2 ? 2 : 1;  // For the rarest rows.
-  const double longest = std::min(static_cast<double>(rounds_) / merges_per_epoch, kLongestPeriod);
-  return std::bit_floor(static_cast<std::uint32_t>(std::clamp(period, 1.0, longest)));
 }
 
 }  // namespace wordshard

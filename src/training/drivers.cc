@@ -22,8 +22,10 @@ auto WithStreamTask(const Drivers& drivers, const Use& use) {
   const Recipe& recipe = drivers.recipe;
   const Corpus& corpus = *drivers.data.corpus;
   std::unique_ptr<StreamMethod> method;
-  drivers.job.world().Together(
-      [&] { method = recipe.method().make_stream(recipe.options, corpus, drivers.data.start); });
+  drivers.job.world().Together([&] {
+    method = recipe.method().make_stream(recipe.options, corpus, drivers.data.start,
+                                         drivers.job.threads());
+  });
   return use(StreamTask{corpus, *method, recipe.options.common, drivers.model_per});
 }
 
@@ -101,7 +103,10 @@ Footprint Drivers::Plan(bool with_checkpoints) const {
   }
   return WithBlockTask(*this, [&](const BlockTraining& task) {
     const bool keeps_counts = with_checkpoints && task.corpus != nullptr;
-    return FootprintOf(job, task, keeps_counts ? std::optional(ShapeToKeep(recipe)) : std::nullopt);
+    Footprint footprint =
+        FootprintOf(job, task, keeps_counts ? std::optional(ShapeToKeep(recipe)) : std::nullopt);
+    footprint.workload.epochs = recipe.options.common.epochs;
+    return footprint;
   });
 }
 

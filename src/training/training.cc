@@ -13,6 +13,13 @@
 namespace wordshard {
 namespace {
 
+std::uint64_t BytesOf(const Model& model) {
+  return Matrix::Bytes(model.vectors.rows() + model.word_rows.rows() +
+                           model.context_vectors.rows() +
+                           (model.subwords ? model.subwords->vectors.rows() : 0),
+                       model.dim());
+}
+
 std::string Identify(const Model& start, const std::string& path) {
   const std::span<const float> values = start.vectors.view().padded();
   const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
@@ -27,6 +34,7 @@ class TrainingRun {
       : job_(job), text_(text) {
     job.world().Together([&] {
       settled_ = std::make_unique<SettledOptions>(job, asked, text);
+      job.SetAside(settled_->start ? BytesOf(*settled_->start) : 0);
       if (!job.world().is_last()) return;
       test_sets_ = TestSets::Load(asked.tests);
       for (const std::string& note : test_sets_.notes) Say(note);

@@ -3,6 +3,7 @@
 
 #include "support/matrices.h"
 #include "wordshard/streams/replica_merger.h"
+#include "wordshard/streams/stream_schedule.h"
 
 namespace wordshard {
 namespace {
@@ -69,61 +70,149 @@ TEST(StreamSchedule, TrainsEveryTokenOnceInAnEpochOnAnyShare) {
   }
 }
 
-TEST(StreamSchedule, MergesFrequentRowsOftenAndALargerCorpusNoLess) {
-  const StreamSchedule small(16'000'000);
-  EXPECT_EQ(small.MergePeriod(1e6, 8), 1U);
-  EXPECT_EQ(small.MergePeriod(3000, 8), 8U);
-  EXPECT_EQ(small.MergePeriod(0, 8), 128U);
-  const StreamSchedule large(16'000'000'000);
-  EXPECT_EQ(small.LongestPeriod(2), 256U);
-  EXPECT_LT(large.rounds() / large.MergePeriod(5, 8), 5U);  // A rare row is still seldom sent.
-  EXPECT_GE(large.rounds() / large.MergePeriod(3000 * 1000, 8), small.rounds() / 8);
+TEST(MergeSchedule, MergesFrequentRowsOftenAndALargerCorpusNoLess) {
+  const MergeSchedule small(16'000'000, 8, 8, 1);
+  EXPECT_EQ(small.Period(1e6), 1U);
+  EXPECT_EQ(small.Period(3000), 8U);
+  EXPECT_EQ(small.Period(0), 128U);
+  EXPECT_EQ(MergeSchedule(16'000'000, 2, 2, 1).LongestPeriod(), 256U);
+  const MergeSchedule large(16'000'000'000, 8, 8, 1);
+  EXPECT_LT(large.beats() / large.Period(5), 5U);  // A rare row is still seldom sent.
+  EXPECT_GE(large.beats() / large.Period(3000 * 1000), small.beats() / 8);
 }
 
-TEST(ReplicaMerger, SumsTheChangesToRowsOfLittleCurvatureWhileTrainingGoesOn) {
+TEST(MergeSchedule, HasWorkForEveryThreadOfALargeJob) {
+  const MergeSchedule schedule(100'000'000'000, 64 * 128, 64, 16);
+  EXPECT_GT(schedule.RunsOfABeat(1), 7.9);
+  EXPECT_GE(schedule.MostThreads(), 64 * 128);
+}
+
+CacheDomains Dealt(const Communicator& sharers, int threads, int domains) {
+  return {sharers, threads, domains, {1}};
+}
+
+// Hot rows at both ends, with cold ones between, and a dense parameter.
+std::vector<StreamParameter> MixedParameters() {
+  const std::size_t unit = SharedMemory::PageBytes() / sizeof(float);
+  std::vector<StreamParameter> parameters = {{"rows", std::vector<float>(3 * unit + 70, 1)},
+                                             {.name = "weights", .uses = {1e6}, .dense = true}};
+  for (std::size_t row = 0; row < 70; ++row) {
+    parameters[0].uses[row] = parameters[0].uses[3 * unit + row] =
+        1e6F / static_cast<float>(1 + row * row);
+  }
+  return parameters;
+}
+
+// Every rank draws all the steps, and takes its own.
+void CheckMerging(const Communicator& sharers, const Communicator& replicas, int domains) {
+  constexpr int kThreads = 3;
   const auto world = Communicator::World();
-  if (world.size() == 1) GTEST_SKIP() << "one rank has nothing to merge";
-  constexpr std::size_t kRows = 300;
+  const std::vector<StreamParameter> parameters = MixedParameters();
+  const auto rows = static_cast<std::uint32_t>(parameters[0].uses.size());
+  Replica replica(sharers, kThreads,
+                  {parameters, 20, Dealt(sharers, kThreads, domains), replicas.size() > 1});
+  replica.FillCopies();
+  Crew crew(kThreads);
+  ReplicaMerger merger(replicas, {sharers.rank(), sharers.size()},
+                       MergeSchedule(1'000'000, kThreads * world.size(), replicas.size(), domains),
+                       replica, crew);
+  const auto trained_by = [&](int thread) {
+    return replica.TrainedBy(thread, replica.plan().domains.Of(thread, 0));
+  };
   Rng rng({1});
-  Matrix rows = RandomMatrix(kRows, 20, rng);
-  Matrix want = Matrix::CopyOf(rows.view());
-  std::vector<StreamParameter> parameters = {{"rows"}};
-  for (std::size_t row = 0; row < kRows; ++row)
-    parameters[0].uses.push_back(1e6F / static_cast<float>(1 + row * row));
-  std::vector<float> curvature(kRows);
-  std::vector<TrainedMatrix> matrices = {{rows.view(), curvature.data()}};
-  ReplicaMerger merger(world, {}, 2, StreamSchedule(1'000'000), parameters, matrices);
+  Matrix want(rows, 20);
   const auto train = [&] {
-    for (int replica = 0; replica < world.size(); ++replica) {
+    for (int rank = 0; rank < world.size(); ++rank) {
+      world.Barrier();
       for (int step = 0; step < 40; ++step) {
-        const std::uint32_t row = rng.Below(kRows);
+        const std::uint32_t row =
+            step % 2 == 0 ? rng.Below(rows) : (rng.Below(140) + rows - 70) % rows;
         const std::uint32_t column = rng.Below(20);
         want.row(row)[column] += 1;
-        if (replica != world.rank()) continue;
-        rows.row(row)[column] += 1;
-        curvature[row] += 1e-9F;
+        if (rank != world.rank()) continue;
+        const TrainedMatrix matrix = trained_by(step % kThreads)[0];
+        matrix.rows.row(row)[column] += 1;
+        matrix.curvature[row] += 1e-9F;
       }
     }
+    world.Barrier();
   };
-  for (std::uint64_t round = 0; round < 20; ++round) {
-    merger.Start(round);
+  for (int beat = 0; beat < 8; ++beat) {
+    merger.Start();
     train();
     merger.Reduce();
     train();
     merger.Finish();
   }
+  for (int thread = 0; thread < kThreads; ++thread) trained_by(thread)[1].rows.row(0)[5] = 6;
+  world.Barrier();
   merger.MergeAll();
-  EXPECT_TRUE(Near(rows.view(), want.view(), 1e-4));
+  world.Barrier();
+  EXPECT_TRUE(Near(replica.matrices()[0], want.view(), 1e-4));
+  for (int thread = 0; thread < kThreads; ++thread) {
+    EXPECT_TRUE(Near(trained_by(thread)[0].rows, want.view(), 1e-4));
+    EXPECT_NEAR(trained_by(thread)[1].rows.row(0)[5], 6, 0.05);
+  }
+}
+
+TEST(ReplicaMerger, SumsTheChangesOfReplicasWhileTrainingGoesOn) {
+  if (Communicator::World().size() == 1) GTEST_SKIP() << "one rank has nothing to merge";
+  CheckMerging({}, Communicator::World(), 1);
+}
+
+TEST(ReplicaMerger, SumsTheChangesOfDomainsThatCutAcrossRanks) {
+  CheckMerging(Communicator::World(), {}, 2);
+}
+
+TEST(ReplicaMerger, SumsTheChangesOfTheDomainsOfSeveralReplicas) {
+  CheckMerging({}, Communicator::World(), 3);
+}
+
+TEST(Replica, KeepsOnlyHotRowsAndTheirSumsApart) {
+  const std::vector<StreamParameter> parameters = MixedParameters();
+  Replica replica({}, 3, {parameters, 20, Dealt({}, 3, 2), false});
+  const std::size_t rows = parameters[0].uses.size();
+  for (const std::size_t row : {std::size_t{0}, rows / 2, rows - 1}) {
+    replica.TrainedBy(0, 0)[0].rows.row(row)[19] = 1;
+    replica.TrainedBy(0, 0)[0].curvature[row] = 1;
+    const float shared = row == rows / 2 ? 1 : 0;
+    EXPECT_EQ(replica.TrainedBy(1, 0)[0].rows.row(row)[19], 1);
+    EXPECT_EQ(replica.TrainedBy(2, 1)[0].rows.row(row)[19], shared);
+    EXPECT_EQ(replica.TrainedBy(1, 0)[0].curvature[row], shared);
+  }
+}
+
+TEST(Replica, TakesNothingMoreForOneDomain) {
+  const std::vector<StreamParameter> parameters = MixedParameters();
+  const Replica replica({}, 3, {parameters, 20, Dealt({}, 3, 1), false});
+  EXPECT_EQ(replica.plan().Bytes(), replica.plan().ModelBytes());
+  EXPECT_EQ(replica.TrainedBy(2, 0)[0].rows.data(), replica.matrices()[0].data());
+  EXPECT_EQ(replica.TrainedBy(2, 0)[0].curvature, nullptr);
+}
+
+TEST(ReplicaMerger, SendsNoChangeForARowThatWasNotUsed) {
+  const auto world = Communicator::World();
+  const std::vector<StreamParameter> parameters = {{"rows", std::vector<float>(10, 1)}};
+  Replica replica({}, 1, {parameters, 300, Dealt({}, 1, 1), true});
+  Crew crew(1);
+  ReplicaMerger merger(world, {}, MergeSchedule(1000, world.size(), world.size(), 1), replica,
+                       crew);
+  const std::uint64_t before = TrafficSoFar().bytes_sent;
+  merger.MergeAll();
+  EXPECT_EQ(world.Allreduce(TrafficSoFar().bytes_sent - before, Reduction::kSum),
+            2 * (world.size() - 1) * 10 * sizeof(float));
 }
 
 TEST(ReplicaMerger, RefusesAMethodThatRecordsNoCurvature) {
-  Matrix rows(3, 20);
+  const auto world = Communicator::World();
+  if (world.size() == 1) GTEST_SKIP() << "one rank has nothing to merge";
   const std::vector<StreamParameter> parameters = {{"rows", {1, 1, 1}}};
-  std::vector<float> curvature(3);
-  std::vector<TrainedMatrix> matrices = {{rows.view(), curvature.data()}};
-  ReplicaMerger merger(Communicator::World(), {}, 1, StreamSchedule(1000), parameters, matrices);
+  Replica replica({}, 1, {parameters, 20, Dealt({}, 1, 1), true});
+  Crew crew(1);
+  ReplicaMerger merger(world, {}, MergeSchedule(1000, world.size(), world.size(), 1), replica,
+                       crew);
   merger.MergeAll();
-  rows.row(2)[7] = 1;
+  replica.matrices()[0].row(2)[7] = 1;
   EXPECT_THROW(merger.MergeAll(), std::logic_error);
 }
 

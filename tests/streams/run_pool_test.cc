@@ -34,7 +34,7 @@ class RunPoolTest : public testing::Test {
     pool_.Fill(RunsOf(world_.rank(), round), tokens_, 2);
     std::vector<int> takes(world_.size() * kShare);
     ParallelFor(2, takes_here ? 2 : 0, [&](std::size_t /*index*/, int /*thread*/) {
-      while (const auto taken = pool_.Take()) {
+      while (const auto taken = pool_.Take(pool_.places())) {
         EXPECT_EQ(taken->run.round, round);
         EXPECT_EQ(taken->run.positions.begin, taken->tokens.front());
         for (const Token position : taken->tokens) ++takes[position];

@@ -67,9 +67,10 @@ class Monitor {
 
   // Collective. Records the steps up to `end` as done, and throws if the run has failed. If a
   // checkpoint is due, it calls `save_parameters` as Checkpoints::Save does. Tallies are summed
-  // while the next steps run, so ranks seldom wait here.
+  // while the next steps run, so ranks seldom wait here. Without `may_save`, a checkpoint stays
+  // due.
   void Report(std::uint64_t end, const Tally& tally,
-              const std::function<void(Hdf5File*)>& save_parameters);
+              const std::function<void(Hdf5File*)>& save_parameters, bool may_save = true);
 
   // Throws what divergence throws, if a value is not finite.
   void CheckFinite(ConstMatrixView parameters) const;

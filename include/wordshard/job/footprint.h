@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "wordshard/job/cost_model.h"
 #include "wordshard/job/job.h"
 
 namespace wordshard {
@@ -19,7 +20,8 @@ struct Footprint {
   std::uint64_t scratch_bytes = 0;
   std::uint64_t epoch_traffic_bytes = 0;  // Sent by all ranks together.
   int busy_threads = 0;                   // Of the rank, that training has work for. 0 if unknown.
-  std::string size_options = "--dim";     // Those that make the model smaller.
+  Workload workload;
+  std::string size_options = "--dim";  // Those that make the model smaller.
 };
 
 // Collective. Throws, saying what to change, if some node lacks the memory.

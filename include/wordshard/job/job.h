@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "wordshard/base/options.h"
@@ -14,6 +15,7 @@ struct ResourceOptions {
   enum class Instructions { kAuto, kAvx2 };
 
   int threads = 0;
+  int cache_domains = 0;
   Instructions instructions = Instructions::kAuto;
   ByteSize memory;
   std::string scratch;
@@ -21,11 +23,14 @@ struct ResourceOptions {
   void Declare(OptionSet& option) {
     option("threads", threads, {1, 4096},
            "Threads in each rank. By default, the rank's share of the CPUs that it may use.");
+    option("cache-domains", cache_domains, {1, 64},
+           "How many groups of the threads that share a model each get a copy of its most used "
+           "rows. By default, one for each L3 cache and NUMA node that Linux shows.");
     option.Choice("instruction-set", instructions, {"auto", "avx2"},
                   "The widest vector instructions to use.");
     option("memory", memory,
-           "Memory in each rank for tokens and counts; the rest goes to scratch space. By default, "
-           "the ranks of a node share a third of its memory.");
+           "Memory in each rank for --init, tokens and counts; the rest goes to scratch space. By "
+           "default, the ranks of a node share a third of its memory.");
     option("scratch", scratch, "DIR",
            "The folder for scratch space. By default, the first of $TMPDIR, /var/tmp and the "
            "current folder that is on a disk.");
@@ -43,10 +48,15 @@ class Job {
   [[nodiscard]] int threads() const { return threads_; }
   // The same on every rank, as is what follows from it.
   [[nodiscard]] int total_threads() const { return total_threads_; }
-  // --memory is shared between the store and the buffers that counting works in.
-  [[nodiscard]] std::uint64_t store_bytes() const { return memory_ / 2; }
-  [[nodiscard]] std::uint64_t working_bytes() const { return memory_ - store_bytes(); }
-  [[nodiscard]] SpillStore& store() { return store_; }
+  // 0 unless the user has given it.
+  [[nodiscard]] int cache_domains() const { return cache_domains_; }
+  // Counts a starting model against --memory. Every rank gives the same, before using the store.
+  void SetAside(std::uint64_t bytes);
+  [[nodiscard]] std::uint64_t bytes_set_aside() const { return set_aside_; }
+  // The rest of --memory is shared between the store and the buffers that counting works in.
+  [[nodiscard]] std::uint64_t store_bytes() const { return free_bytes() / 2; }
+  [[nodiscard]] std::uint64_t working_bytes() const { return free_bytes() - store_bytes(); }
+  [[nodiscard]] SpillStore& store() { return *store_; }
   [[nodiscard]] const std::string& scratch_folder() const { return scratch_folder_; }
   // Then what the store spills counts against this node's memory.
   [[nodiscard]] bool scratch_in_memory() const;
@@ -55,14 +65,18 @@ class Job {
   void Say(std::string_view line) const;
 
  private:
+  [[nodiscard]] std::uint64_t free_bytes() const;
+
   Communicator world_;
   Communicator node_;
   int nodes_;
   int threads_;
   int total_threads_;
+  int cache_domains_;
   std::uint64_t memory_;
+  std::uint64_t set_aside_ = 0;
   std::string scratch_folder_;
-  SpillStore store_;
+  std::optional<SpillStore> store_;
 };
 
 }  // namespace wordshard

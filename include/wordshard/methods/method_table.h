@@ -26,7 +26,8 @@ struct Method {
   // The options, besides --dim, that a starting model settles. It may give --dim too, or be null.
   Settings (*settled_by)(const MethodOptions&, Start start);
   // One of these two is null.
-  std::unique_ptr<StreamMethod> (*make_stream)(const MethodOptions&, const Corpus&, Start);
+  std::unique_ptr<StreamMethod> (*make_stream)(const MethodOptions&, const Corpus&, Start,
+                                               int threads);
   std::unique_ptr<BlockMethod> (*make_block)(const MethodOptions&, const Vocabulary&, Start);
   std::uint64_t fewest_tokens = 100'000;  // Of prose, for vectors that are of use.
   // For messages: the options that make its model smaller, and the remedy for a run that met no

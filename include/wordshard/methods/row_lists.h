@@ -20,7 +20,13 @@ class BasicRowLists {
   [[nodiscard]] std::span<Row> operator[](WordId word) {
     return {rows_.data() + starts_[word], rows_.data() + starts_[word + 1]};
   }
-  // Lists are built in order: add a word's rows, then end its list.
+  BasicRowLists() = default;
+  // Lists of these sizes, for any threads to fill.
+  explicit BasicRowLists(std::span<const std::uint32_t> sizes) {
+    for (const std::uint32_t size : sizes) starts_.push_back(starts_.back() + size);
+    rows_.resize(starts_.back());
+  }
+  // Or they are built in order: add a word's rows, then end its list.
   void Add(Row row) { rows_.push_back(row); }
   void EndList() { starts_.push_back(rows_.size()); }
 
@@ -36,15 +42,13 @@ using InputLists = BasicRowLists<InputRow>;
 // are left by their first branch. Nodes are numbered as they are made. Needs two words or more.
 [[nodiscard]] RowLists HuffmanPaths(std::span<const std::uint64_t> counts);
 
-// The buckets that the vocabulary hashes to.
-[[nodiscard]] BucketIndex BucketsInUse(const Vocabulary& vocabulary, NgramRule rule);
-
 // The rows of the input matrix. Files hold the words' rows and then the buckets', in the order of
 // the index. In memory the buckets are sorted by use, which puts the busy ones, and those of one
 // rare word, in few pages.
 struct InputLayout {
-  InputLayout(const Vocabulary& vocabulary, const BucketIndex& index);
+  InputLayout(const Vocabulary& vocabulary, NgramRule rule, int threads);
 
+  BucketIndex index;                       // The buckets that the vocabulary hashes to.
   InputLists lists;                        // Each word's own row, and then its n-grams'.
   std::vector<std::uint32_t> stored_rows;  // For each row in memory, its row in a file.
   std::vector<std::uint32_t> memory_rows;  // The reverse.

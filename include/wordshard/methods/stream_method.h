@@ -20,6 +20,9 @@ struct StreamParameter {
   std::vector<float> uses;  // For each row: the steps expected to change it in an epoch.
   RowOrder stored_order;    // The rows in the order of a checkpoint, if that is another.
   float stiffness = 1;      // Scales the curvature that the kernel measures.
+  // For rows that nearly every step changes. Copies take their mean, which needs neither curvature
+  // nor partners.
+  bool dense = false;
 };
 
 // One thread's state.
@@ -37,10 +40,12 @@ class StreamMethod {
   virtual ~StreamMethod() = default;
 
   [[nodiscard]] virtual const std::vector<StreamParameter>& parameters() const = 0;
-  // Told first: how many workers train at once on all ranks, and whether on several replicas.
+  // Told first: how many pairs of a process and a set of matrices train at once in the whole job,
+  // and whether on several replicas.
   virtual void SetWorkers(int /*workers*/, bool /*replicas*/) {}
   // Sets those rows of a matrix of zeros.
   virtual void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const = 0;
+  // Called from any thread, also while others train.
   [[nodiscard]] virtual std::unique_ptr<StreamWorker> MakeWorker(
       std::span<const TrainedMatrix> matrices) const = 0;
   // The mean loss of a model of zeros.

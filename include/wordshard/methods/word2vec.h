@@ -21,6 +21,7 @@ void FillWord2VecDefaults(Word2VecVariant variant, MethodOptions& options, std::
 // The corpus must outlive the method.
 [[nodiscard]] std::unique_ptr<StreamMethod> MakeWord2Vec(Word2VecVariant variant,
                                                          const MethodOptions& options,
-                                                         const Corpus& corpus, Start start);
+                                                         const Corpus& corpus, Start start,
+                                                         int threads);
 
 }  // namespace wordshard

@@ -17,6 +17,8 @@ namespace wordshard {
 class MergeRule {
  public:
   MergeRule(std::size_t dim, float stiffness);
+  // Takes the mean, whatever the curvature.
+  [[nodiscard]] static MergeRule Mean(std::size_t dim);
 
   // Refines the stiff directions: the top eigenvectors of the second moment of `partners`, the
   // vectors that this matrix's rows are multiplied with.
@@ -27,6 +29,7 @@ class MergeRule {
   [[nodiscard]] std::span<const float> eigenvalues() const { return eigenvalues_; }
 
  private:
+  bool always_mean_ = false;
   float stiffness_;
   Matrix directions_;
   std::vector<float> eigenvalues_;

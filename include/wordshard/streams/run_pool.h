@@ -29,7 +29,10 @@ class RunPool {
   // Collective. Replaces the pool's runs with those that the ranks give.
   void Fill(std::span<const TextRun> runs, const TokenStore& tokens, int threads);
   // Safe from any thread. Gives each run to one taker, and each rank's runs in their order.
-  [[nodiscard]] std::optional<Taken> Take();
+  // It gives none from place `end` on, except to threads that ask at the same moment.
+  [[nodiscard]] std::optional<Taken> Take(std::uint64_t end);
+  // The runs' places are below this.
+  [[nodiscard]] std::uint64_t places() const { return filled_slots_; }
 
   [[nodiscard]] static std::uint64_t Bytes(std::size_t runs);
 

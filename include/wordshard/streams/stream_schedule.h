@@ -1,4 +1,4 @@
-// When each stretch of text is trained, and when each row is merged.
+// When each stretch of text is trained.
 #pragma once
 
 #include <cstdint>
@@ -20,11 +20,10 @@ class StreamSchedule {
   }
   // The parts of a round's runs that lie in `share`. Rounds count on across epochs.
   [[nodiscard]] std::vector<Interval> Runs(std::uint64_t round, Interval share) const;
+  // How many rounds keep so many threads busy for a while.
+  [[nodiscard]] std::uint64_t Stride(int threads) const;
   // No stretch of so many rounds within an epoch has more runs in `share`.
   [[nodiscard]] std::uint64_t MostRuns(std::uint64_t rounds, Interval share) const;
-  // Every how many rounds to merge a row that is used so often in an epoch: a power of two.
-  [[nodiscard]] std::uint32_t MergePeriod(double uses_per_epoch, int replicas) const;
-  [[nodiscard]] std::uint32_t LongestPeriod(int replicas) const { return MergePeriod(0, replicas); }
 
  private:
   std::uint64_t tokens_;

@@ -1,0 +1,67 @@
+#include "streams/stream_plan.h"
+
+#include <algorithm>
+
+#include "wordshard/base/machine.h"
+#include "wordshard/streams/run_pool.h"
+#include "wordshard/streams/stream_costs.h"
+
+namespace wordshard {
+namespace {
+
+// Collective.
+CacheDomains DomainsOf(const Job& job, const Communicator& sharers, std::uint64_t tokens) {
+  // Merging in memory would hold back the threads of a small corpus.
+  const bool small =
+      MergeSchedule(tokens, job.total_threads(), 1, 1).MostThreads() < job.total_threads();
+  const int forced = job.cache_domains() == 0 && small ? 1 : job.cache_domains();
+  return {sharers, job.threads(), forced, CacheLabels(AllowedCpus())};
+}
+
+}  // namespace
+
+StreamPlan::StreamPlan(const Job& job, const StreamTask& task)
+    : sharers(task.model_per == ModelPer::kNode ? job.node()
+                                                : job.world().Split(job.world().rank())),
+      replicas(task.model_per == ModelPer::kNode ? job.nodes() : job.world().size()),
+      lane{sharers.rank(), job.world().Allreduce(sharers.size(), Reduction::kMin)},
+      replica(task.method.parameters(), task.options.dim, DomainsOf(job, sharers, task.corpus.size),
+              replicas > 1),
+      rounds(task.corpus.size),
+      merges(task.corpus.size, job.total_threads(), replicas, replica.domains.count()),
+      stride(rounds.Stride(job.total_threads())),
+      most_runs(
+          job.world().Allreduce(rounds.MostRuns(stride, task.corpus.share), Reduction::kMax)) {}
+
+Footprint FootprintOf(const Job& job, const StreamTask& task) {
+  const StreamPlan plan(job, task);
+  const Replica::Plan& replica = plan.replica;
+  const std::uint64_t tokens = task.corpus.share.size() * sizeof(Token);
+  const std::uint64_t shared =
+      replica.Bytes() + plan.sharers.size() * RunPool::Bytes(plan.most_runs);
+  const bool alone = plan.sharers.size() == 1;
+  const std::uint64_t base =
+      plan.replicas > 1 && plan.merges_here() ? replica.ModelBytes() / plan.lane.count : 0;
+  std::string layout = fmt::format("{} cop{} of the model; {} rounds in an epoch", plan.replicas,
+                                   plan.replicas == 1 ? "y" : "ies", plan.rounds.rounds());
+  if (replica.has_copies()) {
+    layout += fmt::format("; {} cache domains, each with {} rows of its own",
+                          replica.domains.count(), replica.hot.count());
+  }
+  const StreamCosts costs(replica.parameters, task.corpus.size, replica.dim);
+  const EpochCost epoch = costs.Epoch(plan.replicas, job.total_threads(), replica.domains.count());
+  const auto busy =
+      static_cast<std::uint64_t>(std::min<double>(epoch.threads, job.total_threads()));
+  const auto busy_here = EvenShare(busy, job.world().rank(), job.world().size()).size();
+  return {.layout = layout,
+          .words = task.corpus.vocabulary.size(),
+          .model_bytes = (alone ? shared : 0) + base,
+          .node_shared_bytes = alone ? 0 : shared,
+          .data_bytes = std::min(tokens, job.store_bytes()),
+          .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),
+          .epoch_traffic_bytes = static_cast<std::uint64_t>(epoch.bytes * plan.replicas),
+          .busy_threads = static_cast<int>(busy_here),
+          .workload = costs.WholeJob(task.corpus.vocabulary.size(), task.options.epochs)};
+}
+
+}  // namespace wordshard

@@ -1,0 +1,51 @@
+"""Stream methods on many threads and cache domains, and what a dry run says of them."""
+
+import re
+
+import numpy as np
+import pytest
+
+from harness import STREAM_METHODS, purity, run, train, training
+
+
+def planned(name, *arguments, **keywords):
+    return int(re.search(rf"{name}: *(\d+)", run(*arguments, "--dry-run", **keywords).stdout)[1])
+
+
+@pytest.mark.parametrize(
+    ("method", "ranks", "options"),
+    [
+        *((method, 1, ["--threads", 4]) for method in STREAM_METHODS),
+        ("skipgram", 1, ["--threads", 4, "--loss", "hierarchical"]),
+        ("cbow", 2, ["--threads", 2]),
+        ("cbow", 2, ["--threads", 3, "--model-per", "rank"]),
+    ],
+)
+def test_cache_domains_learn_like_one(method, ranks, options, corpus_by_topic, output):
+    _, alone = train(method, corpus_by_topic, output, *options, "--threads", 1)
+    words, merged = train(
+        method, corpus_by_topic, output, *options, "--cache-domains", 3, ranks=ranks
+    )
+    assert purity(words, merged) > 0.95
+    assert 0.5 < np.linalg.norm(merged) / np.linalg.norm(alone) < 2
+
+
+def test_a_dry_run_counts_the_copies_of_hot_rows(corpus, output):
+    line = training("cbow", corpus, output, "--dim", 8000, "--threads", 4)
+    one, four = (planned("memory per rank", *line, "--cache-domains", n) for n in (1, 4))
+    assert four - one == pytest.approx(4 * 2 * 200 * 8000 * 4 / 2**20, abs=2)
+
+
+def test_a_dry_run_counts_the_starting_model(corpus, output, tmp_path):
+    start = tmp_path / "start.h5"
+    train("cbow", corpus, start, "--dim", 8000, "--epochs", 1, "--window", 1, "--negative", 1)
+    line = training("cbow", corpus, output, "--dim", 8000, "--memory", "8M")
+    more = planned("memory per rank", *line, "--init", start) - planned("memory per rank", *line)
+    assert more == pytest.approx(2 * 200 * 8000 * 4 / 2**20, abs=2)
+
+
+@pytest.mark.parametrize("method", ["skipgram", "glove"])
+def test_a_dry_run_finds_a_small_corpus_little_work(method, corpus, output):
+    line = training(method, corpus, output, "--threads", 200)
+    assert 1 <= planned("threads with work", *line) < 200
+    assert planned("nodes worth asking", *line) == 1
