@@ -22,8 +22,9 @@ void ParallelFor(int threads, std::size_t count,
   for (std::size_t index = next++; index < count; index = next++) {
     try {
       const Observing observing(observer);
-      ThrowIfCancelled();
       body(index, omp_get_thread_num());
+      // Not before it: bodies that work as a team would wait for ever for one that never began.
+      ThrowIfCancelled();
     } catch (...) {
       next = count;
       const std::lock_guard lock(mutex);

@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -51,8 +52,8 @@ class _Listener:
 
     def epoch(self, state: TrainingState) -> None:
         self.note(str(state))
-        if (on_epoch := self._on_epoch) is not None:
-            self.relay.ask(lambda: on_epoch(state))
+        if self._on_epoch is not None:
+            self.relay.ask(partial(self._on_epoch, state))
 
     def open(self, path: bytes) -> Model:
         return Model(os.fsdecode(path))
@@ -98,9 +99,9 @@ def train(
             start.save(path := Path(folder, "model.h5"))
             options["init"] = path
         values = list(named_values(options))
-        return listener.relay.run(
-            lambda: _core.train(values, sentences is not None, listener, stop), stop.ask
-        )
+        work = partial(_core.train, values, sentences is not None, listener, stop)
+        model: Model = listener.relay.run(work, stop.ask)
+    return model
 
 
 def _add_declared_options(function: Callable[..., Model]) -> None:
