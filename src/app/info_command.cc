@@ -40,6 +40,8 @@ Description DescribePeerFile(const std::string& path, const LoadOptions& loading
   return description;
 }
 
+std::string ValidUtf8(const std::string& text) { return Json::parse(JsonText(text)); }
+
 class InfoCommand : public Command {
  public:
   void Declare(OptionSet& option) override {
@@ -59,10 +61,13 @@ class InfoCommand : public Command {
       facts["words"] = std::min(facts["words"], Setting(loading_.max_vocab));
     }
     if (json_) {
-      JsonObject object(facts);
-      object.AddJson("loss_by_epoch", JsonNumbers(losses));
-      if (evaluation.contains("json")) object.AddJson("evaluation", ToString(evaluation["json"]));
-      Print(object.text() + '\n');
+      Json object = ToJson(facts);
+      object["loss_by_epoch"] = losses;
+      if (evaluation.contains("json")) {
+        // Earlier releases stored a test set's name as it was, UTF-8 or not.
+        object["evaluation"] = Json::parse(ValidUtf8(ToString(evaluation["json"])));
+      }
+      Print(JsonText(object) + '\n');
       return EXIT_SUCCESS;
     }
     if (!losses.empty()) facts["loss_by_epoch"] = fmt::format("{:.4f}", fmt::join(losses, " "));

@@ -137,8 +137,9 @@ class VectorsCommand : public LookupCommand {
   [[nodiscard]] std::string AnswerOne(const Model& model, const Words& query) const override {
     const Matrix vector = RequiredVector(model, query[0]);
     if (json()) {
-      const std::string numbers = JsonNumbers(vector.row(0));
-      return JsonObject().Add("word", query[0]).AddJson("vector", numbers).text() + '\n';
+      Json numbers = Json::array();
+      for (const float value : vector.row(0)) numbers.push_back(WithFewestDigits(value));
+      return JsonText({{"word", query[0]}, {"vector", std::move(numbers)}}) + '\n';
     }
     std::string line = query[0] + ' ';
     AppendNumbers(vector.row(0), ' ', line);
@@ -150,9 +151,10 @@ class SimilarityCommand : public LookupCommand {
   [[nodiscard]] std::size_t words_in_query() const override { return 2; }
 
   [[nodiscard]] std::string AnswerOne(const Model& model, const Words& query) const override {
-    const std::string cosine = fmt::to_string(Similarity(model, query[0], query[1]));
-    if (!json()) return cosine + '\n';
-    return JsonObject({{"a", query[0]}, {"b", query[1]}}).AddJson("cosine", cosine).text() + '\n';
+    const float cosine = Similarity(model, query[0], query[1]);
+    if (!json()) return fmt::format("{}\n", cosine);
+    return JsonText({{"a", query[0]}, {"b", query[1]}, {"cosine", WithFewestDigits(cosine)}}) +
+           '\n';
   }
 };
 
@@ -165,20 +167,19 @@ class RankingCommand : public QueryCommand {
   }
 
  protected:
-  void PrintRanking(const std::string& title, JsonObject object, const char* list_name,
+  void PrintRanking(const std::string& title, Json object, const char* list_name,
                     const char* score_name, const Ranking& ranking) const {
     std::string text = title + '\n';
-    std::vector<std::string> entries;
+    Json& entries = object[list_name] = Json::array();
     for (const auto [row, score] : ranking) {
       const std::string word(model_.vocabulary.word(row));
       if (json()) {
-        entries.push_back(
-            JsonObject().Add("word", word).AddJson(score_name, fmt::to_string(score)).text());
+        entries.push_back({{"word", word}, {score_name, WithFewestDigits(score)}});
       } else {
         text += fmt::format("  {:<24} {:.4f}\n", word, score);
       }
     }
-    Print(json() ? object.AddJson(list_name, JsonList(entries)).text() + '\n' : text);
+    Print(json() ? JsonText(object) + '\n' : text);
   }
 
  private:
@@ -221,7 +222,7 @@ class NeighborsCommand : public RankingCommand {
   }
 
   void PrintAnswer(const Words& words, const Ranking& ranking) const override {
-    PrintRanking(words[0], JsonObject().Add("word", words[0]), "neighbors", "cosine", ranking);
+    PrintRanking(words[0], {{"word", words[0]}}, "neighbors", "cosine", ranking);
   }
 };
 
@@ -241,8 +242,7 @@ class AnalogyCommand : public RankingCommand {
 
   void PrintAnswer(const Words& words, const Ranking& ranking) const override {
     PrintRanking(fmt::format("{} is to {} as {} is to", words[0], words[1], words[2]),
-                 JsonObject({{"a", words[0]}, {"b", words[1]}, {"c", words[2]}}), "answers",
-                 "score", ranking);
+                 {{"a", words[0]}, {"b", words[1]}, {"c", words[2]}}, "answers", "score", ranking);
   }
 
   AnalogyRule rule_ = AnalogyRule::kAdd;

@@ -58,28 +58,22 @@ Settings Conditions(const Evaluation& evaluation) {
   return conditions;
 }
 
-std::string HitsAsJson(const SynonymResult& result) {
-  JsonObject by_target;
+Json HitsAsJson(const SynonymResult& result) {
+  Json by_target = Json::object();
   for (const auto& [gold, found_at] : result.targets) {
-    JsonObject places;
+    Json& places = by_target[gold.target] = Json::object();
     for (std::size_t i = 0; i < found_at.size(); ++i) {
-      if (found_at[i] > 0) places.Add(gold.partners[i], Whole(found_at[i]));
+      if (found_at[i] > 0) places[gold.partners[i]] = found_at[i];
     }
-    by_target.AddJson(gold.target, places.text());
   }
-  return by_target.text();
+  return by_target;
 }
 
-// `add_details` may add to each result's object.
-template <class Result, class AddDetails>
-std::string ListOf(const std::vector<Result>& results, const AddDetails& add_details) {
-  std::vector<std::string> objects;
-  for (const Result& result : results) {
-    JsonObject object(Figures(result));
-    add_details(result, object);
-    objects.push_back(object.text());
-  }
-  return JsonList(objects);
+template <class Result>
+Json ListOf(const std::vector<Result>& results) {
+  Json list = Json::array();
+  for (const Result& result : results) list.push_back(ToJson(Figures(result)));
+  return list;
 }
 
 // Groups are numbered, since a set's name may hold any character.
@@ -118,19 +112,18 @@ Evaluation Evaluation::Run(const Lexicon& lexicon, const TestSets& sets, const E
 }
 
 std::string Evaluation::Json() const {
-  const auto nothing = [](const auto& /*result*/, JsonObject& /*object*/) {};
-  JsonObject json(Conditions(*this));
-  json.AddJson("similarity", ListOf(similarity, nothing));
-  json.AddJson("analogy", ListOf(analogy, [&](const AnalogyResult& result, JsonObject& object) {
-                 object.AddJson("sections", ListOf(result.sections, nothing));
-               }));
-  json.AddJson("synonyms", ListOf(synonyms, [&](const SynonymResult& result, JsonObject& object) {
-                 if (options.show_hits) object.AddJson("found", HitsAsJson(result));
-               }));
-  if (!synonyms.empty()) {
-    json.AddJson("synonyms_total", JsonObject(Figures(SynonymResult::Pooled(synonyms))).text());
+  auto json = ToJson(Conditions(*this));
+  json["similarity"] = ListOf(similarity);
+  json["analogy"] = ListOf(analogy);
+  for (std::size_t i = 0; i < analogy.size(); ++i) {
+    json["analogy"][i]["sections"] = ListOf(analogy[i].sections);
   }
-  return json.text();
+  json["synonyms"] = ListOf(synonyms);
+  for (std::size_t i = 0; options.show_hits && i < synonyms.size(); ++i) {
+    json["synonyms"][i]["found"] = HitsAsJson(synonyms[i]);
+  }
+  if (!synonyms.empty()) json["synonyms_total"] = ToJson(Figures(SynonymResult::Pooled(synonyms)));
+  return JsonText(json);
 }
 
 void Evaluation::Write(Hdf5File& file) const {

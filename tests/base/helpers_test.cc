@@ -64,8 +64,9 @@ TEST(Units, ReadWhatPeopleWrite) {
 }
 
 TEST(Json, KeepsTextAsText) {
-  EXPECT_EQ(JsonObject().Add("a\"", "\\\né").Add("b", std::nan("")).text(),
-            R"({"a\"": "\\\u000aé", "b": null})");
+  EXPECT_EQ(JsonText(ToJson({{"a\"", "\\\né\xff"}, {"b", std::nan("")}})),
+            R"({"a\"":"\\\né�","b":null})");
+  EXPECT_EQ(JsonText(WithFewestDigits(0.1F)), "0.1");
 }
 
 }  // namespace

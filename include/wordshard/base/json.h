@@ -1,13 +1,8 @@
-// Writes JSON.
+// What we add to nlohmann's JSON. Its header is slow to compile, so include this in no other.
 #pragma once
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <nlohmann/json.hpp>
-#include <span>
 #include <string>
-#include <string_view>
 
 #include "wordshard/base/settings.h"
 
@@ -18,31 +13,7 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] Json ToJson(const Settings& settings);
 // On one line. NaN becomes null, and bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string JsonText(const Json& json);
-
-// NaN, which JSON lacks, becomes null.
-[[nodiscard]] std::string JsonValue(const Setting& value);
-// The elements are JSON already.
-[[nodiscard]] std::string JsonList(std::span<const std::string> elements);
-
-// For finite numbers.
-template <class Numbers>
-[[nodiscard]] std::string JsonNumbers(const Numbers& numbers) {
-  return fmt::format("[{}]", fmt::join(numbers, ", "));
-}
-
-class JsonObject {
- public:
-  JsonObject() = default;
-  explicit JsonObject(const Settings& members);
-
-  JsonObject& Add(const std::string& name, const Setting& value) {
-    return AddJson(name, JsonValue(value));
-  }
-  JsonObject& AddJson(const std::string& name, std::string_view json);
-  [[nodiscard]] std::string text() const { return '{' + members_ + '}'; }
-
- private:
-  std::string members_;
-};
+// The double that prints as the float does: 0.1, not 0.10000000149011612.
+[[nodiscard]] double WithFewestDigits(float value);
 
 }  // namespace wordshard
