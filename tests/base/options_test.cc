@@ -25,6 +25,7 @@ struct Example {
   explicit Example(const std::vector<std::string>& arguments) {
     option("dim", dim, {1, 1000}, "Size.");
     option("negative", negative, {1, 1000}, "Draws.");
+    option.Hint("negative=0", "--loss hierarchical");
     option("min-count", min_count, {1, 1'000'000}, "Least.");
     option("learning-rate", rate, {1e-9, 10}, "Rate.");
     option("lowercase", lowercase, "Fold.");
