@@ -6,8 +6,8 @@
 #define WORDSHARD_KERNELS_CBOW_INL_H
 #endif
 
+#include "kernels/position_weights-inl.h"
 #include "kernels/predictor-inl.h"
-#include "kernels/window_means-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wordshard::HWY_NAMESPACE {
@@ -24,7 +24,10 @@ class Cbow {
         width_(setup.inputs.rows.stride()),
         positions_(setup, memory.ring.view(), windows),
         predictor_(setup, rate, memory.zeros.view().data()),
-        means_(setup, memory, windows, positions_) {}
+        means_(setup, memory, windows, positions_) {
+    if (setup.position_weights.rows.rows() > 0)
+      weights_.emplace(setup, memory, windows, positions_, means_);
+  }
 
   LossSum Run() {
     std::size_t entered = 0;
@@ -35,18 +38,19 @@ class Cbow {
       const Interval reached = means_.Reached(batch);
       while (left < reached.begin) positions_.Leave(left++);
       while (entered < reached.end) positions_.Enter(entered++);
-      means_.Gather(batch);
+      weights_ ? weights_->Gather(batch) : means_.Gather(batch);
       for (std::size_t first = 0; first < shape_.groups; ++first, ++group) {
         LookAhead(group + 1, entered + first * shape_.members);
         TrainGroup(batch, first, NegativesOf(group));
       }
-      means_.Scatter(batch);
+      weights_ ? weights_->Scatter(batch) : means_.Scatter(batch);
       for (std::size_t center = batch.begin; center < batch.end; ++center) {
         if (predictor_.Decays(center))
           Decay(center, group - shape_.groups + center % shape_.groups);
       }
     }
     while (left < entered) positions_.Leave(left++);
+    if (weights_) weights_->Finish();
     return {predictor_.loss(), static_cast<double>(predictions_)};
   }
 
@@ -136,7 +140,11 @@ class Cbow {
         AddCurvature(center, curvatures[n] + group.curvatures[n]);
       }
       if (predictor_.Samples(center)) {
-        predictor_.Sample(group.means[n], windows_[center].outputs, negatives);
+        const float* output =
+            predictor_.Sample(group.means[n], windows_[center].outputs, negatives);
+        if (weights_)
+          weights_->Sample(center, output,
+                           Predictor::NextPartner(*setup_.position_weights.partners));
       }
       TakeFirstOutputsStep(group, n, targets[n]);
     }
@@ -195,6 +203,7 @@ class Cbow {
     for (std::size_t n = 0; n < window.neighbors(); ++n) {
       positions_.AddCurvature(window.Neighbor(center, n), curvature);
     }
+    if (weights_) weights_->AddCurvature(window, curvature);
   }
 
   void Decay(std::size_t center, std::size_t group) const {
@@ -218,6 +227,7 @@ class Cbow {
   PositionVectors positions_;
   Predictor predictor_;
   WindowMeans means_;
+  std::optional<PositionWeights> weights_;
   std::size_t predictions_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "wordshard/kernels/window_steps.h"
 
 #include <algorithm>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/window_steps.cc"
@@ -56,6 +57,7 @@ WindowTrainer::WindowTrainer(const Setup& setup) : setup_(setup) {
   if (!setup.cbow) return;
   memory_.means = Matrix(batch, dim);
   memory_.trained = Matrix(setup.cbow->members, dim);
+  memory_.position_weights = Matrix(2 * setup.position_weights.rows.rows(), dim);
   memory_.running_sums = Matrix(reached + 1, Memory::kRunningSumColumns);
 }
 
@@ -67,6 +69,19 @@ LossSum WindowTrainer::Train(std::span<const Window> windows,
 void WindowTrainer::Flush() const {
   if (setup_.held == nullptr) return;
   HWY_DYNAMIC_DISPATCH(ReleaseHeldMeans)(setup_.inputs.rows, *setup_.held);
+}
+
+void ScalePositionWeights(ConstMatrixView trained, MatrixView scaled) {
+  std::vector<float> scales(trained.columns());
+  for (std::size_t row = 0; row < trained.rows(); ++row) {
+    std::ranges::copy(trained.row(row), scaled.row(row).begin());  // Other threads change them.
+    for (std::size_t k = 0; k < scales.size(); ++k)
+      scales[k] += scaled.row(row)[k] * scaled.row(row)[k];
+  }
+  for (float& scale : scales) scale = std::sqrt(static_cast<float>(trained.rows()) / scale);
+  for (std::size_t row = 0; row < trained.rows(); ++row) {
+    for (std::size_t k = 0; k < scales.size(); ++k) scaled.row(row)[k] *= scales[k];
+  }
 }
 
 bool PairedProductsAreFaster() {

@@ -37,6 +37,10 @@ Method Word2Vec(const char* name) {
     method.groups.push_back(Group<NgramOptions>);
     method.size_options += ", --buckets";
   }
+  if (kVariant.positions) {
+    method.family = "positional CBOW";
+    method.groups.push_back(Group<PositionOptions>);
+  }
   return method;
 }
 
@@ -80,6 +84,9 @@ std::span<const Method> Methods() {
        .groups = {Counting, Group<SwivelOptions>},
        .fill_defaults = FillSwivelDefaults,
        .make_block = MakeSwivel},
+      Word2Vec<Word2VecVariant{.cbow = true, .positions = true}>("positional-cbow"),
+      Word2Vec<Word2VecVariant{.cbow = true, .subwords = true, .positions = true}>(
+          "positional-fasttext-cbow"),
   };
   return methods;
 }

@@ -12,6 +12,7 @@ constexpr double kNgramUses = 10000;
 constexpr double kRareWordUses = 300;
 constexpr double kOutputUses = 6000;
 constexpr float kFastestPace = 4;
+constexpr double kPositionExponent = 0.4;
 
 float PaceOf(double uses_per_epoch, double uses_at_pace_1, const MethodOptions& options) {
   // A wider window gives each use more pairs.
@@ -43,6 +44,13 @@ std::vector<float> InputPaces(std::span<const float> uses, std::size_t words,
     if (row < words) paces[row] *= own_rate;
   }
   return paces;
+}
+
+float PositionPace(double windows, const MethodOptions& options) {
+  // A reference preset's one rate would be far too high for rows that are in every window.
+  const double uses = std::max(windows * options.common.epochs, kWordUses);
+  return static_cast<float>(options.Of<PositionOptions>().position_rate *
+                            std::pow(kWordUses / uses, kPositionExponent));
 }
 
 float SayInNgrams(double word_uses, const MethodOptions& options) {

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kInputs = 0;
 constexpr std::size_t kOutputs = 1;
+constexpr std::size_t kPositions = 2;
 
 // What a starting model has learnt changes no faster than this.
 constexpr float kInheritedPace = 0.5;
@@ -64,6 +65,7 @@ class Word2Vec : public StreamMethod {
     PlanInputs(start.frozen ? 0 : inherited_pace);
     // Were these frozen too, the new words alone would take up all that differs in the new text.
     PlanOutputs(inherited_pace);
+    if (variant.positions) PlanPositions();
   }
 
   const std::vector<StreamParameter>& parameters() const override { return parameters_; }
@@ -82,6 +84,7 @@ class Word2Vec : public StreamMethod {
   void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
     for (auto row = static_cast<std::uint32_t>(rows.begin); row < rows.end; ++row) {
       if (parameter == kInputs) rows_.StartInput(row, matrix.row(row));
+      if (parameter == kPositions) std::ranges::fill(matrix.row(row), 1);
       if (parameter == kOutputs) rows_.StartOutput(row, matrix.row(row));
     }
   }
@@ -89,19 +92,26 @@ class Word2Vec : public StreamMethod {
   std::unique_ptr<StreamWorker> MakeWorker(std::span<const TrainedMatrix> matrices) const override {
     return std::make_unique<Worker>(
         planner_, rows_.lists(),
-        WindowTrainer::Setup{.inputs = matrices[kInputs],
-                             .outputs = matrices[kOutputs],
-                             .output_rules = output_rules_,
-                             .reach = static_cast<std::size_t>(options_.common.window),
-                             .cbow = planner_.batch(),
-                             .weight_decay = static_cast<float>(prediction_.weight_decay),
-                             .cold_outputs = planner_.cold_outputs(),
-                             .held = held_ ? &held_->MeansOf(matrices[kInputs].rows) : nullptr,
-                             .pair_operands = PairedProductsAreFaster()});
+        WindowTrainer::Setup{
+            .inputs = matrices[kInputs],
+            .outputs = matrices[kOutputs],
+            .output_rules = output_rules_,
+            .reach = static_cast<std::size_t>(options_.common.window),
+            .cbow = planner_.batch(),
+            .weight_decay = static_cast<float>(prediction_.weight_decay),
+            .cold_outputs = planner_.cold_outputs(),
+            .held = held_ ? &held_->MeansOf(matrices[kInputs].rows) : nullptr,
+            .pair_operands = PairedProductsAreFaster(),
+            .position_weights = variant_.positions ? matrices[kPositions] : TrainedMatrix(),
+            .position_pace = position_pace_});
   }
 
   void Save(std::span<const MatrixView> matrices, Hdf5File& file) const override {
     if (variant_.cbow) file.WriteAttributes({{"cbow_gradient", "undivided"}});
+    if (variant_.positions) {
+      ScalePositionWeights(matrices[kPositions], matrices[kPositions]);
+      file.WriteMatrix("position_weights", matrices[kPositions]);
+    }
     rows_.Save(matrices[kInputs], matrices[kOutputs], file);
   }
 
@@ -142,6 +152,19 @@ class Word2Vec : public StreamMethod {
     parameters_.push_back({"outputs", std::move(uses), {}, tree ? kTreeStiffness : 1});
   }
 
+  void PlanPositions() {
+    const std::span<const float> kept = planner_.kept_counts();
+    const double windows = std::reduce(kept.begin(), kept.end(), 0.0);
+    const int reach = options_.common.window;
+    std::vector<float> uses;
+    for (int distance = -reach; distance <= reach; ++distance) {
+      const int radii_that_reach = reach + 1 - std::abs(distance);
+      if (distance != 0) uses.push_back(static_cast<float>(windows * radii_that_reach / reach));
+    }
+    position_pace_ = PositionPace(windows, options_);
+    parameters_.push_back({"position_weights", std::move(uses)});
+  }
+
   Word2VecVariant variant_;
   MethodOptions options_;
   PredictionOptions prediction_;
@@ -150,6 +173,7 @@ class Word2Vec : public StreamMethod {
   std::vector<OutputRule> output_rules_;
   std::vector<StreamParameter> parameters_;
   double untrained_loss_ = 0;
+  float position_pace_ = 0;
   std::unique_ptr<HeldWords> held_;
 };
 

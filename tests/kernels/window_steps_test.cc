@@ -1,5 +1,6 @@
 #include "wordshard/kernels/window_steps.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <deque>
@@ -18,6 +19,12 @@ using Vector = std::vector<float>;
 
 void AddScaled(double scale, std::span<const float> from, std::span<float> to) {
   for (std::size_t k = 0; k < to.size(); ++k) to[k] += static_cast<float>(scale * from[k]);
+}
+
+Vector Times(std::span<const float> a, std::span<const float> b) {
+  Vector product(a.size());
+  std::ranges::transform(a, b, product.begin(), std::multiplies());
+  return product;
 }
 
 bool MultipliesPairs() {
@@ -162,13 +169,44 @@ struct Oracle {
     }
   }
 
+  // Of each distance. Without position weights they are ones.
+  std::vector<Vector> weights{2 * setup.reach, Vector(inputs.columns(), 1)};
+  std::vector<Vector> weight_steps{2 * setup.reach, Vector(inputs.columns())};
+  [[nodiscard]] std::size_t RowOf(std::size_t center, std::size_t i) const {
+    return setup.reach + i - center - (i > center ? 1 : 0);
+  }
+  // Reads `trained` before the run, and gives it the steps after it.
+  void TrainWithWeights(MatrixView trained, std::span<const Window> text, Rows negatives) {
+    const auto column_mean = [&](const std::vector<Vector>& rows, std::size_t k) {
+      double sum = 0;
+      for (std::size_t row = 0; row < rows.size(); ++row) sum += rows[row][k] * weights[row][k];
+      return static_cast<float>(sum / static_cast<double>(rows.size()));
+    };
+    for (std::size_t row = 0; row < trained.rows(); ++row)
+      std::ranges::copy(trained.row(row), weights[row].begin());
+    for (std::size_t k = 0; k < trained.columns(); ++k) {
+      const float size = std::sqrt(column_mean(weights, k));
+      for (Vector& row : weights) row[k] /= size;
+    }
+    Train(text, negatives);
+    for (std::size_t k = 0; k < trained.columns(); ++k) {
+      for (std::size_t row = 0; row < trained.rows(); ++row) {
+        trained.row(row)[k] +=
+            setup.position_pace *
+            (weight_steps[row][k] - column_mean(weight_steps, k) * weights[row][k]);
+      }
+    }
+  }
+
   Vector MeanOf(std::size_t center) {
     double rows = 0;
     for (const std::size_t i : Neighbors(center))
       rows += static_cast<double>(windows[i].input_rows.size());
     Vector mean(inputs.columns());
-    for (const std::size_t i : Neighbors(center))
-      AddScaled(static_cast<double>(windows[i].input_rows.size()) / rows, VectorAt(i), mean);
+    for (const std::size_t i : Neighbors(center)) {
+      AddScaled(static_cast<double>(windows[i].input_rows.size()) / rows,
+                Times(VectorAt(i), weights[RowOf(center, i)]), mean);
+    }
     return mean;
   }
 
@@ -233,7 +271,11 @@ struct Oracle {
         if (!centers.empty()) TrainGroup(centers, batch, negatives_of(centers[0]));
       }
       for (const auto& [center, change] : batch) {
-        for (const std::size_t i : Neighbors(center)) AddScaled(PaceAt(i), change, VectorAt(i));
+        for (const std::size_t i : Neighbors(center)) {
+          AddScaled(center % kPositionWeightInterval == 0 ? kPositionWeightInterval : 0,
+                    Times(change, VectorAt(i)), weight_steps[RowOf(center, i)]);
+          AddScaled(PaceAt(i), Times(change, weights[RowOf(center, i)]), VectorAt(i));
+        }
       }
       for (std::size_t center = begin; center < end; ++center) Decay(center, negatives_of(center));
     }
@@ -293,8 +335,15 @@ TEST(WindowTrainer, MatchesTheScalarOracleAtAnyShapeOnEveryTarget) {
       setup.pair_operands = seed >= 36;
       setup.weight_decay = seed % 3 == 0 ? 0 : 0.02F;
       setup.cold_outputs = seed % 5;
+      Matrix weights = RandomMatrix(setup.cbow && seed % 8 > 3 ? 2 * reach : 0, dim, rng, 2);
+      Matrix expected_weights = Matrix::CopyOf(weights.view());
+      Vector weight_curvatures(weights.rows());
+      setup.position_weights = {weights.view(), weight_curvatures.data()};
+      setup.position_pace = 0.7F;
       Oracle oracle{Matrix::CopyOf(inputs.view()), Matrix::CopyOf(outputs.view()), setup, 0.002F};
-      oracle.Train(text.windows, negatives);
+      if (weights.rows() > 0)
+        oracle.TrainWithWeights(expected_weights.view(), text.windows, negatives);
+      if (weights.rows() == 0) oracle.Train(text.windows, negatives);
       const LossSum loss = WindowTrainer(setup).Train(text.windows, negatives, oracle.rate);
       // The last bit of a float can decide where it is cut.
       const double tolerance = oracle.cuts ? 6e-5 : 2e-5;
@@ -302,6 +351,7 @@ TEST(WindowTrainer, MatchesTheScalarOracleAtAnyShapeOnEveryTarget) {
       EXPECT_TRUE(Near(outputs.view(), oracle.outputs.view(), tolerance));
       EXPECT_TRUE(Near(curvatures.view(),
                        MatrixOf({oracle.input_curvature, oracle.output_curvature}).view(), 2e-5));
+      EXPECT_TRUE(Near(weights.view(), expected_weights.view(), tolerance));
       EXPECT_NEAR(loss.loss, oracle.loss, 1e-4 * oracle.loss);
     }
   });

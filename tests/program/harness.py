@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("WORDSHARD_BUILD", "build")
 PROGRAM = BUILD / "wordshard"
 STREAM_METHODS = ["skipgram", "cbow", "fasttext-skipgram", "fasttext-cbow"]
+STREAM_METHODS += ["positional-cbow", "positional-fasttext-cbow"]
 BLOCK_METHODS = ["glove", "wove", "swivel"]
 MPI_SETTINGS = re.findall(r"^(\w+)=(.*)", (ROOT / "tests/support/mpi.env").read_text(), re.M)
 ENVIRONMENT = os.environ | dict(MPI_SETTINGS) | {"PYTHONPATH": str(BUILD / "python")}

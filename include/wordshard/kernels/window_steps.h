@@ -102,6 +102,13 @@ struct TrainedMatrix {
   PartnerSample* partners = nullptr;
 };
 
+// Position weights take their steps from one window of so many, that much larger.
+inline constexpr std::size_t kPositionWeightInterval = 4;
+
+// Gives each column a mean square of 1. A column's scale could otherwise pass between the weights
+// and the inputs, which would undo their decay and change their rate.
+void ScalePositionWeights(ConstMatrixView trained, MatrixView scaled);
+
 [[nodiscard]] bool PairedProductsAreFaster();
 
 // Use one for each thread. Threads share the matrices without locks.
@@ -120,6 +127,10 @@ class WindowTrainer {
     HeldMeans* held = nullptr;
     // Lets a step cut its operands to bfloat16, where the CPU can multiply those in pairs.
     bool pair_operands = false;
+    // For CBOW, or empty: a row for each distance from -reach to reach but 0, which multiplies the
+    // input there column by column, once it is scaled.
+    TrainedMatrix position_weights;
+    float position_pace = 1;
   };
   explicit WindowTrainer(const Setup& setup);
 
@@ -140,6 +151,7 @@ class WindowTrainer {
     Matrix means;
     Matrix trained;
     Matrix running_sums;
+    Matrix position_weights;  // As scaled, and then their steps.
   };
 
  private:

@@ -21,6 +21,9 @@ namespace wordshard {
 [[nodiscard]] std::vector<float> InputPaces(std::span<const float> uses, std::size_t words,
                                             const MethodOptions& options);
 
+// For all of CBOW's position weights alike.
+[[nodiscard]] float PositionPace(double windows, const MethodOptions& options);
+
 // The factor on the steps that a word gives its n-grams. A frequent word has its own row to learn
 // with, and leaves them to the rare words that need them.
 [[nodiscard]] float SayInNgrams(double word_uses, const MethodOptions& options);

@@ -13,6 +13,7 @@ namespace wordshard {
 struct Word2VecVariant {
   bool cbow = false;
   bool subwords = false;
+  bool positions = false;  // Whether CBOW learns a weight vector for each position.
 };
 
 void FillWord2VecDefaults(Word2VecVariant variant, MethodOptions& options, std::uint64_t tokens);

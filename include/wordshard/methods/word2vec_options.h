@@ -46,6 +46,15 @@ struct PredictionOptions {
   }
 };
 
+struct PositionOptions {
+  double position_rate = 1;
+
+  void Declare(OptionSet& option) {
+    option("position-rate", position_rate, {0, 100},
+           "How much faster than other rows that are used as often the positions' weights learn.");
+  }
+};
+
 struct NgramOptions {
   int min_ngram = 3;
   int max_ngram = 6;
