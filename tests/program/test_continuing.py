@@ -53,7 +53,7 @@ def test_training_goes_on_with_new_words(started, start, output):
     assert purity(words, after) > 0.95 and newcomer_found_its_topic(output)
     seen = np.isin(words, (started[1] / "new").read_text().split())
     assert np.abs(after - before)[seen].max(axis=1).min() > 1e-3
-    if not started[0].startswith("fasttext"):  # There, the others share n-grams with these.
+    if "fasttext" not in started[0]:  # There, the others share n-grams with these.
         np.testing.assert_allclose(after[~seen], before[~seen], atol=1e-5)
 
 

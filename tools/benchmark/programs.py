@@ -3,16 +3,15 @@
 import json
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from benchmark.measure import Cost, measure
 
 MIN_COUNT = 5
-SAMPLE = 1e-4
-X_MAX = 10
-EPOCHS = {"glove": 15, "swivel": 10}
-WINDOWS = {"swivel": 10}
+# What we take from the peers' settings. The rest are our preset's.
+EQUAL = ("dim", "window", "epochs", "negative", "sample")
 
 
 @dataclass(frozen=True)
@@ -42,13 +41,22 @@ class Contest:
     corpus: Path
     folder: Path
     threads: int
-    dim: int
-    window: int
-    negative: int
-    epochs: int
+    # The reference programs' settings, as 'wordshard defaults' gives them.
+    reference: dict[str, Any]
     preset: str
 
-    def wordshard(self, program: Path, layout: Layout) -> Result:
+    @property
+    def reads_text_each_epoch(self) -> bool:
+        return "negative" in self.reference
+
+    def at_epochs(self, epochs: int) -> "Contest":
+        return replace(self, reference=self.reference | {"epochs": epochs})
+
+    def named(self, **names: str) -> dict[str, object]:
+        """The reference's values, under a peer's names for them."""
+        return {theirs: self.reference[ours] for ours, theirs in names.items()}
+
+    def wordshard(self, program: Path, layout: Layout, *more: object) -> Result:
         output, log = self.folder / "wordshard.h5", self.folder / "log.jsonl"
         output.unlink(missing_ok=True)
         log.unlink(missing_ok=True)
@@ -57,29 +65,29 @@ class Contest:
             "preset": self.preset,
             "corpus": self.corpus,
             "output": output,
-            "dim": self.dim,
-            "window": self.window,
-            "epochs": self.epochs,
             "min-count": MIN_COUNT,
             "threads": layout.threads,
             "instruction-set": layout.instruction_set,
             "log": log,
         }
-        if self.method == "swivel":
-            options["fewest-steps"] = 1  # Repeats, on a small vocabulary, would not be counted.
-        elif self.method != "glove":
-            options |= {"negative": self.negative, "sample": SAMPLE}
+        options |= {name: self.reference[name] for name in EQUAL if name in self.reference}
+        if (
+            "fewest_steps" in self.reference
+        ):  # Repeats, on a small vocabulary, would not be counted.
+            options["fewest-steps"] = 1
         launcher = ["mpirun", "-np", layout.ranks] if layout.ranks > 1 else []
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-        command = [*launcher, program, "train", *flags("--", options)]
+        command = [*launcher, program, "train", *flags("--", options), *more]
         cost = measure(command, os.environ | as_root, self.folder)
         last = json.loads(log.read_text().splitlines()[-1])
-        rate = last["cells_per_second" if self.method in EPOCHS else "words_per_second"]
+        rate = last["words_per_second" if self.reads_text_each_epoch else "cells_per_second"]
         return Result(f"wordshard, {layout.name}", cost, output, rate)
 
     def short_lines(self) -> Path:
-        """gensim and pSGNScc give each thread whole lines, and cut long ones short."""
+        """The word2vec peers give each thread whole lines, and cut long ones short."""
         lines = self.folder / "lines.txt"
+        if lines.exists():
+            return lines
         with self.corpus.open() as text, lines.open("w") as cut:
             for words in map(str.split, text):
                 cut.writelines(
@@ -88,53 +96,28 @@ class Contest:
         return lines
 
     def gensim(self) -> Result:
-        skipgram = self.method == "skipgram"
-        keywords = {
-            "sg": int(skipgram),
-            "alpha": 0.025 if skipgram else 0.05,
-            "vector_size": self.dim,
-            "window": self.window,
-            "negative": self.negative,
-            "epochs": self.epochs,
-            "min_count": MIN_COUNT,
-            "sample": SAMPLE,
-            "workers": self.threads,
-        }
+        keywords = self.named(learning_rate="alpha", dim="vector_size", window="window")
+        keywords |= self.named(negative="negative", epochs="epochs", sample="sample")
+        keywords |= {"sg": int(self.method == "skipgram"), "min_count": MIN_COUNT}
+        keywords["workers"] = self.threads
         output = self.folder / "gensim.bin"
         script = Path(__file__).with_name("gensim_word2vec.py")
         command = [sys.executable, script, self.short_lines(), output, json.dumps(keywords)]
         return Result("gensim", self.run_peer(command), output)
 
-    def psgnscc(self, program: Path) -> Result:
-        output = self.folder / "psgnscc.bin"
-        options: dict[str, object] = {
-            "train": self.short_lines(),
-            "output": output,
-            "binary": 1,
-            "size": self.dim,
-            "window": self.window,
-            "batch-size": 2 * self.window + 1,
-            "negative": self.negative,
-            "iter": self.epochs,
-            "min-count": MIN_COUNT,
-            "sample": SAMPLE,
-            "threads": self.threads,
-        }
-        return Result("pSGNScc", self.run_peer([program, *flags("-", options)]), output)
+    def batched_word2vec(self, name: str, program: Path, batch: int) -> Result:
+        """pSGNScc and PAR-Word2Vec, which have the same flags."""
+        output = self.folder / "batched.bin"
+        options = self.named(dim="size", window="window", negative="negative", epochs="iter")
+        options |= self.named(sample="sample", learning_rate="alpha")
+        options |= {"train": self.short_lines(), "output": output, "binary": 1}
+        options |= {"batch-size": batch, "min-count": MIN_COUNT, "threads": self.threads}
+        return Result(name, self.run_peer([program, *flags("-", options)]), output)
 
     def fasttext(self, program: Path) -> Result:
-        options: dict[str, object] = {
-            "input": self.corpus,
-            "output": "fasttext",
-            "dim": self.dim,
-            "ws": self.window,
-            "neg": self.negative,
-            "epoch": self.epochs,
-            "minCount": MIN_COUNT,
-            "t": SAMPLE,
-            "thread": self.threads,
-            "verbose": 0,
-        }
+        options = self.named(dim="dim", window="ws", negative="neg", epochs="epoch", sample="t")
+        options |= {"input": self.corpus, "output": "fasttext", "minCount": MIN_COUNT}
+        options |= {"thread": self.threads, "verbose": 0}
         mode = self.method.removeprefix("fasttext-")
         cost = self.run_peer([program, mode, *flags("-", options)])
         (self.folder / "fasttext.bin").unlink()
@@ -142,16 +125,11 @@ class Contest:
 
     def glove(self, programs: Path) -> Result:
         words, cells, shuffled = (self.folder / name for name in ("vocab", "cells", "shuffled"))
-        options: dict[str, object] = {
-            "input-file": shuffled,
-            "vocab-file": words,
-            "save-file": "glove",
-            "vector-size": self.dim,
-            "x-max": X_MAX,
-            "iter": self.epochs,
-            "threads": self.threads,
-        }
-        count = [programs / "cooccur", "-vocab-file", words, "-window-size", self.window]
+        options = self.named(dim="vector-size", x_max="x-max", epochs="iter")
+        options |= {"input-file": shuffled, "vocab-file": words, "save-file": "glove"}
+        options["threads"] = self.threads
+        window = self.reference["window"]
+        count = [programs / "cooccur", "-vocab-file", words, "-window-size", window]
         cost = (
             self.run_peer([programs / "vocab_count", "-min-count", MIN_COUNT], self.corpus, words)
             .then(self.run_peer(count, self.corpus, cells))

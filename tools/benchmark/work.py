@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from benchmark.programs import SAMPLE, Contest
+from benchmark.programs import Contest
 
 FLOAT_BYTES = 4
 
@@ -24,7 +24,7 @@ def ngrams_of(word: str) -> int:
 
 
 def work_of(contest: Contest, model: Path) -> Work:
-    dim = contest.dim
+    dim = contest.reference["dim"]
     if contest.method == "swivel":  # Three products. Each row serves a whole block.
         return Work(6 * dim, 0)
     if contest.method == "glove":  # Three dot products and two updates.
@@ -32,10 +32,11 @@ def work_of(contest: Contest, model: Path) -> Work:
 
     with h5py.File(model) as file:
         words, frequencies = file["words"].asstr()[:], file["counts"][:] / file["counts"][:].sum()
-    kept = frequencies * np.minimum(1, np.sqrt(SAMPLE / frequencies) + SAMPLE / frequencies)
-    subwords = contest.method.startswith("fasttext")
+    ratios = contest.reference["sample"] / frequencies
+    kept = frequencies * np.minimum(1, np.sqrt(ratios) + ratios)
+    subwords = "buckets" in contest.reference
     ngrams = float(np.average([subwords * ngrams_of(word) for word in words], weights=kept))
-    neighbors, outputs = contest.window + 1, contest.negative + 1
+    neighbors, outputs = contest.reference["window"] + 1, contest.reference["negative"] + 1
     step = 6 * neighbors * outputs if "skipgram" in contest.method else 6 * outputs + 3 * neighbors
     return Work(
         kept.sum() * (step + 2 * ngrams) * dim,
