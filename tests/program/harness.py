@@ -88,7 +88,7 @@ def as_json(*arguments):
 def training(method, corpus, output, *options):
     """Settings that suit a corpus of topics. Later options win."""
     small = ["--block-size", 32] if method in BLOCK_METHODS else ["--sample", 0]
-    small += ["--buckets", 5000] if method.startswith("fasttext") else []
+    small += ["--buckets", 5000] if "fasttext" in method else []
     source = "--counts" if Path(corpus).suffix == ".h5" else "--corpus"
     common = ["--dim", 20, "--threads", 1, "--output", output]
     return ["train", "--method", method, source, corpus, *common, *small, *options]

@@ -111,6 +111,7 @@ def test_a_preset_is_only_the_values_that_are_printed_and_stored(method, corpus,
         want, stored = load(output)[1], as_json("info", output)
         assert float(values["start-radius"]) == stored["start_radius"]
         values.pop("split-dim", None)
+        values.pop("resample", None)  # A flag, which takes no value.
         values["preset"] = other
         assert (
             printed(*(f"--{name}={value}" for name, value in values.items())).items()
