@@ -61,8 +61,16 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   // In millionths. More costs fastText's CBOW its lead on word forms; a tree overfits sooner.
   const double decay = variant.cbow && variant.subwords && !tree ? 250 : 500;
   SetIfOpen(options.common.epochs, needs_steps ? EpochsForSize(5, tokens) : 5);
-  SetIfOpen(options.common.learning_rate, tuning.learning_rate / (variant.cbow && tree ? 2 : 1));
-  SetIfOpen(options.common.start_radius, tuning.start_radius);
+  // A run of under five epochs must get going sooner, unless its corpus makes up for them.
+  const double haste = std::max(1.0, std::min(5.0, 85e6 / size) / options.common.epochs);
+  const auto rounded = [](double value) { return std::round(value * 1e3) / 1e3; };
+  // Rare words keep much of their start, so its length has a limit.
+  const double widest = 3.8 / std::sqrt(std::max(options.common.dim, 300));
+  const double rate = tuning.learning_rate * (variant.subwords || tree ? 1 : std::pow(haste, 0.2));
+  SetIfOpen(options.common.learning_rate, rounded(rate / (variant.cbow && tree ? 2 : 1)));
+  SetIfOpen(options.common.start_radius,
+            rounded(std::max(tuning.start_radius,
+                             std::min(tuning.start_radius * std::pow(haste, 0.75), widest))));
   // However small the corpus, a word that it has only a few dozen times is never thinned out.
   SetIfOpen(prediction.sample, std::clamp(std::round(16e4 / size) / 1e4, 1e-4, 1.0));
   SetIfOpen(prediction.negative_exponent, 0.75);
