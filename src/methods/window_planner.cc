@@ -44,7 +44,6 @@ WindowPlanner::WindowPlanner(std::span<const std::uint64_t> counts, int window,
 }
 
 void WindowPlanner::UseBatches(double most_windows) {
-  constexpr double kMostGroups = 8;  // A group's windows then seldom share an input.
   const double members = std::clamp<double>(most_windows / kMostGroups, 1, CbowBatch::kMostMembers);
   batch_ = {.groups = static_cast<std::size_t>(std::clamp(most_windows, 1.0, kMostGroups)),
             .members = static_cast<std::size_t>(members),

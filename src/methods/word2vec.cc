@@ -130,8 +130,11 @@ class Word2Vec : public StreamMethod {
       }
     }
     if (variant_.cbow) {
-      planner_.UseBatches(MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(), uses,
-                                            options_.common.learning_rate));
+      // Among frozen words, the new ones alone would take up the noise of shared negatives.
+      planner_.UseBatches(inherited_pace == 0
+                              ? WindowPlanner::kMostGroups
+                              : MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(), uses,
+                                                  options_.common.learning_rate));
     }
     parameters_.push_back({"inputs", std::move(uses), rows_.stored_order()});
   }

@@ -25,6 +25,9 @@ struct Labels {
 
 class WindowPlanner {
  public:
+  // A group's windows then seldom share an input. A batch no larger shares no negatives.
+  static constexpr double kMostGroups = 8;
+
   // One thread's buffers. `windows` points into the others and into the lists.
   struct Plan {
     std::vector<Window> windows;
