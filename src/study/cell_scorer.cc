@@ -23,9 +23,9 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t kScoresFormat = 2;  // A new one has every model scored again.
 constexpr std::size_t kDefaultMapWords = 30;
-constexpr std::array kReportedAttributes = {"seconds",   "cpu_seconds", "peak_bytes",
-                                            "cost_note", "warnings",    "threads",
-                                            "ranks",     "side_by_side"};
+constexpr std::array kReportedAttributes = {"seconds",   "cpu_seconds",  "peak_bytes",
+                                            "cost_note", "warnings",     "threads",
+                                            "ranks",     "side_by_side", "wordshard_version"};
 
 Lexicon LoadLexicon(const std::string& path) {
   return {LoadModel(path, ModelParts::kVectors), CaseRule::kFold};

@@ -48,9 +48,12 @@ def about(study: Study) -> str:
     texts = study.facts["texts"]
     source = ", ".join(dict.fromkeys(text["corpus"] for text in texts))
     source += f", with {texts[0]['tokens']:,} tokens" if len(texts) == 1 else ""
+    trainers = {cell.get("wordshard_version") for cell in study.facts["cells"]} - {None}
+    scorer = study.facts["version"]
     return (
-        f"Trained by wordshard {study.facts['version']} on {source}. "
-        f"All models are scored on the {study.facts['words']:,} words that they share."
+        f"Trained by wordshard {' and '.join(sorted(trainers)) or scorer} on {source}. "
+        f"All models are scored{f' by {scorer}' if trainers - {scorer} else ''} "
+        f"on the {study.facts['words']:,} words that they share."
         + (" These results are for the best of each series:" if chooses(study) else "")
     )
 

@@ -13,6 +13,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from study_report.inference import Estimate
 from study_report.markup import one_line
 from study_report.panes import add_legend, grid, style_of
+from study_report.scores import Measure
 from study_report.study import Model, Study
 from study_report.word_map import word_maps
 
@@ -31,6 +32,14 @@ class Plot:
 
 def values_and_margins(found: list[Estimate]) -> tuple[list[float], Any]:
     return [one.value for one in found], np.nan_to_num([one.margin for one in found])
+
+
+def possible(limits: tuple[float, float], measure: Measure) -> tuple[float, float]:
+    """An interval may reach where no score can, and an axis need not follow it there."""
+    low = -100 if measure.task == "similarity" else 0
+    high = np.inf if measure.metric == "hits" else 100
+    pad = 0.03 * (limits[1] - limits[0])
+    return max(limits[0], low - pad), min(limits[1], high + pad)
 
 
 def lines_of(study: Study) -> dict[str, list[Model]]:
@@ -54,6 +63,7 @@ def main_scores(study: Study) -> Captioned:
             pane.errorbar(values, [row], xerr=margins, ms=5, **style_of(lines.index(model.line)))
         pane.set_yticks(range(len(models)), labels)
         pane.set_ylim(len(models) - 0.5, -0.5)
+        pane.set_xlim(possible(pane.get_xlim(), measure))
         pane.grid(axis="x", color="0.9")
     return figure, f"The scores of {study.main_panel.name}. {BARS} Higher is better."
 
@@ -73,7 +83,7 @@ def scores_against(
                 drawn[name] = pane.errorbar(
                     x, values, margins, ls=line_style, elinewidth=0.6, ms=4, **style_of(i)
                 )
-        pane.set_xlabel(label)
+        pane.set(xlabel=label, ylim=possible(pane.get_ylim(), measure))
     add_legend(figure, drawn)
     return figure
 
@@ -129,12 +139,13 @@ def analogy_sections(study: Study) -> Captioned:
         drawn[model.label] = pane.bar(x, np.nan_to_num(values), width, yerr=margins, **bars)
     names = [one_line(section.part) for section in sections]
     pane.set_xticks(range(len(sections)), names, rotation=30, ha="right", rotation_mode="anchor")
-    pane.set(ylabel="% right", ylim=(0, min(100, pane.get_ylim()[1])))
+    tallest = max(bar.get_height() for bar in pane.patches)
+    pane.set(ylabel="% right", ylim=(0, min(100, pane.get_ylim()[1], 1.6 * tallest or 1)))
     pane.margins(x=0.01)
     add_legend(figure, drawn)
     return figure, (
         "The share of each section's questions that the best model of each series answers, with "
-        "95% intervals. A section with no question covered is left out."
+        "95% intervals, which the axis may cut. A section with no question covered is left out."
     )
 
 
