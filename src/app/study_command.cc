@@ -11,6 +11,7 @@
 #include "wordshard/store/atomic_file.h"
 #include "wordshard/study/cell_scorer.h"
 #include "wordshard/study/earlier_work.h"
+#include "wordshard/study/kept_settings.h"
 #include "wordshard/study/report.h"
 #include "wordshard/study/side_by_side.h"
 #include "wordshard/text/input_files.h"
@@ -133,6 +134,9 @@ class StudyCommand : public Command {
     std::vector<std::uint64_t> tokens(texts_.size());
     std::ranges::transform(texts_, tokens.begin(), &SavedText::size);
     MakeCells(tokens);
+    for (const std::string& note : KeepEarlierSettings(job.world(), grid_, folder_)) {
+      if (texts_.size() == grid_.texts.size()) job.Say(note);
+    }
     if (!corpus || stage_ == Stage::kReport) return;
 
     std::vector<StudyRun> runs = PlanRuns(grid_.cells, folder_.origins);

@@ -62,8 +62,8 @@ Entries AlternativePaths(const ConfigEntry& entry) {
   for (const std::string& path : paths) {
     std::string_view bare = Trim(path);
     // The config's reader has taken the outer quotes of "a", "b".
-    if (bare.starts_with('"')) bare.remove_prefix(1);
-    if (bare.ends_with('"')) bare.remove_suffix(1);
+    if (bare.starts_with('"') || bare.starts_with('\'')) bare.remove_prefix(1);
+    if (bare.ends_with('"') || bare.ends_with('\'')) bare.remove_suffix(1);
     if (!bare.empty()) alternatives.emplace_back(entry).value = bare;
   }
   if (alternatives.empty()) throw entry.Fault(fmt::format("{} needs a path", entry.name));
@@ -261,9 +261,10 @@ Grid ExpandGrid(std::span<const ConfigSection> sections, const GridDefaults& def
   std::set<std::string> given;
   for (const ConfigSection& section : sections.subspan(1)) {
     for (const Entries& entries : Combinations(WithDefaults(section, sections[0]))) {
-      for (const ConfigEntry& entry : entries) given.insert(entry.name);
       CellOptions model = ReadCell(section.heading, entries, defaults);
       StudyCell& cell = model.cell;
+      for (const ConfigEntry& entry : entries) cell.given.insert(entry.name);
+      given.insert(cell.given.begin(), cell.given.end());
       if (!cell.published()) {
         cell.text = Intern(grid, model.text);
         cell.recipe.FillDefaults(cell.text < tokens.size() ? tokens[cell.text] : 0);

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -163,10 +164,34 @@ def test_a_killed_cell_fails_alone_and_a_killed_study_leaves_no_cell_running(stu
     process.communicate(timeout=30)  # The pipe closes only when the cells have ended too.
 
 
-def test_a_study_of_version_0_2_keeps_its_cells(tmp_path):
+@pytest.fixture
+def earlier(tmp_path):
+    """A study of version 0.2.0, whose defaults for section C are not today's."""
     stored = ROOT / "tests/data/format-1"
     folder = shutil.copytree(stored / "study-0.2", tmp_path / "study")
-    paths = ["--corpus", stored / "stopped-run/corpus.txt", "--output", "."]
-    log = run("study", "grid.ini", *paths, cwd=folder).stderr
-    assert "cell: " not in log and "counting at" not in log
-    assert len(rows(folder / "cells.csv")) == 4
+    paths = ["--corpus", stored / "stopped-run/corpus.txt", "--output", ".", *NO_REPORT]
+
+    def trained(edit=("", ""), ranks=1):
+        """The settings of each cell that a run trains."""
+        (folder / "grid.ini").write_text((folder / "grid.ini").read_text().replace(*edit))
+        log = run("study", "grid.ini", *paths, cwd=folder, ranks=ranks).stderr
+        return re.findall("settings: (.*)", log)
+
+    return folder, trained
+
+
+@pytest.mark.parametrize("reported", [True, False])
+def test_a_study_of_version_0_2_keeps_its_cells_and_their_defaults(reported, earlier):
+    folder, trained = earlier
+    if not reported:
+        (folder / "study.json").unlink()
+    assert trained(ranks=1 if reported else 2) == []
+    (second_seed,) = trained(("0.125", "0.125\nseed = 2"))
+    assert "epochs=11 " in second_seed and "seed=2" in second_seed
+    (edited,) = trained(("learning-rate = 0.125\n", ""))
+    assert "0.125" not in edited and "epochs=11 " not in edited
+
+
+def test_a_new_section_does_not_take_the_earlier_model_of_another(earlier):
+    (added,) = earlier[1](("[C]", "[D]\nmethod = swivel\n[C]"))
+    assert "0.125" not in added

@@ -1,6 +1,7 @@
 // A study's config, expanded into the texts and the models that it asks for.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,7 +31,8 @@ struct StudyCell {
   std::string label;   // The series, and all the settings that vary in it.
   std::string vectors;
   Recipe recipe;
-  std::size_t text = 0;  // Among the grid's.
+  std::set<std::string> given;  // The options that the config names for it.
+  std::size_t text = 0;         // Among the grid's.
 
   [[nodiscard]] bool published() const { return !vectors.empty(); }
 };
