@@ -236,6 +236,25 @@ std::vector<std::span<const StudyCell>> Grid::Models() const {
   return models;
 }
 
+void Grid::Relabel(const std::string& series) {
+  std::set<std::string> given;
+  std::vector<std::span<StudyCell>> models;
+  std::vector<StudyCell*> firsts;
+  for (const std::span<const StudyCell> seeds : Models()) {
+    given.insert(seeds[0].given.begin(), seeds[0].given.end());
+    if (seeds[0].series != series) continue;
+    models.push_back(std::span(cells).subspan(seeds.data() - cells.data(), seeds.size()));
+    firsts.push_back(models.back().data());
+  }
+  Label(*this, firsts, given);
+  for (const std::span<StudyCell> seeds : models) {
+    for (StudyCell& cell : seeds) {
+      cell.label = seeds[0].label;
+      cell.line = seeds[0].line;
+    }
+  }
+}
+
 Settings Grid::SettingsOfCell(const StudyCell& cell) const {
   if (cell.published()) return {{"vectors", cell.vectors}};
   Settings settings = cell.recipe.Used();

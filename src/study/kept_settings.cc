@@ -1,5 +1,7 @@
 #include "wordshard/study/kept_settings.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -117,16 +119,21 @@ std::vector<std::string> KeepEarlierSettings(const Communicator& world, Grid& gr
   });
   world.Broadcast(text, world.last());
   const Json kept = Json::parse(text);
-  std::vector<std::string> notes;
+  std::map<std::string, std::set<std::string>> of_series;
   for (StudyCell& cell : grid.cells) {
     if (kept.empty() || !CanKeep(cell, folder)) continue;
     const Changes changes = kept.value(NameOfModel(cell, folder), Changes());
-    if (changes.empty()) continue;
     Apply(changes, cell);
-    std::string note = cell.label + " keeps the defaults of the version that began it:";
-    for (const auto& [key, value] : changes) note += fmt::format(" {}={}", OptionName(key), value);
-    note += ". For today's, use a new --output.";
-    if (notes.empty() || notes.back() != note) notes.push_back(note);
+    for (const auto& [key, value] : changes) {
+      of_series[cell.series].insert(OptionName(key) + '=' + value);
+    }
+  }
+  std::vector<std::string> notes;
+  for (const auto& [series, values] : of_series) {
+    grid.Relabel(series);
+    notes.push_back(fmt::format(
+        "{} keeps the defaults of the version that began it: {}. For today's, use a new --output.",
+        series, fmt::join(values, " ")));
   }
   return notes;
 }

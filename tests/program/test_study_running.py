@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import json
 import os
 import re
 import shutil
@@ -195,3 +196,10 @@ def test_a_study_of_version_0_2_keeps_its_cells_and_their_defaults(reported, ear
 def test_a_new_section_does_not_take_the_earlier_model_of_another(earlier):
     (added,) = earlier[1](("[C]", "[D]\nmethod = swivel\n[C]"))
     assert "0.125" not in added
+
+
+def test_a_label_gives_the_value_that_was_kept(earlier):
+    folder, trained = earlier
+    trained(("[C]", "[C]\nmethod = swivel\nepochs = 2\n[C]"))
+    labels = [cell["label"] for cell in json.loads((folder / "study.json").read_text())["cells"]]
+    assert "C, epochs 11, learning-rate 0.125" in labels

@@ -43,6 +43,8 @@ struct Grid {
 
   // The cells, in groups that differ only in their seeds.
   [[nodiscard]] std::vector<std::span<const StudyCell>> Models() const;
+  // After the settings of some of its cells have changed.
+  void Relabel(const std::string& series);
   // All that decides the cell's model.
   [[nodiscard]] Settings SettingsOfCell(const StudyCell& cell) const;
 };

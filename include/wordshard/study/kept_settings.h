@@ -9,9 +9,9 @@
 
 namespace wordshard {
 
-// Collective. Changes the cells whose texts have been read, and returns a note for each such model.
-// Earlier models are looked for only until this version has scored the folder: from then on, a
-// setting that leaves the config must give way to today's default.
+// Collective. Changes the cells whose texts have been read, and returns a note for each such
+// series. Earlier models are looked for only until this version has scored the folder: from then
+// on, a setting that leaves the config must give way to today's default.
 std::vector<std::string> KeepEarlierSettings(const Communicator& world, Grid& grid,
                                              const StudyFolder& folder);
 
