@@ -70,18 +70,6 @@ class PositionWeights {
     }
   }
 
-  void AddCurvature(const Window& window, float curvature) const {
-    for (std::size_t n = 0; n < window.neighbors(); ++n) {
-      setup_.position_weights.curvature[RowOf(window, n)] += setup_.position_pace * curvature;
-    }
-  }
-
-  // Sets `partner` to a vector that a row of weights is multiplied with.
-  void Sample(std::size_t center, const float* output, float* partner) const {
-    std::fill_n(partner, means_.stride(), 0.0F);
-    AddProducts(1, positions_.vectors()[windows_[center].Neighbor(center, 0)], output, partner);
-  }
-
   // Leaves out the part of the steps that would only scale a column.
   void Finish() const {
     const MatrixView shared = setup_.position_weights.rows;
