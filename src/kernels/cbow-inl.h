@@ -25,7 +25,7 @@ class Cbow {
         positions_(setup, memory.ring.view(), windows),
         predictor_(setup, rate, memory.zeros.view().data()),
         means_(setup, memory, windows, positions_) {
-    if (setup.position_weights.rows.rows() > 0)
+    if (setup.position_weights.rows() > 0)
       weights_.emplace(setup, memory, windows, positions_, means_);
   }
 
@@ -140,11 +140,7 @@ class Cbow {
         AddCurvature(center, curvatures[n] + group.curvatures[n]);
       }
       if (predictor_.Samples(center)) {
-        const float* output =
-            predictor_.Sample(group.means[n], windows_[center].outputs, negatives);
-        if (weights_)
-          weights_->Sample(center, output,
-                           Predictor::NextPartner(*setup_.position_weights.partners));
+        predictor_.Sample(group.means[n], windows_[center].outputs, negatives);
       }
       TakeFirstOutputsStep(group, n, targets[n]);
     }
@@ -203,7 +199,6 @@ class Cbow {
     for (std::size_t n = 0; n < window.neighbors(); ++n) {
       positions_.AddCurvature(window.Neighbor(center, n), curvature);
     }
-    if (weights_) weights_->AddCurvature(window, curvature);
   }
 
   void Decay(std::size_t center, std::size_t group) const {

@@ -24,7 +24,7 @@ class PositionWeights {
         means_(memory.means.view()),
         weights_(memory.position_weights.view().Slice(0, 2 * setup.reach)),
         steps_(memory.position_weights.view().Slice(2 * setup.reach, 2 * setup.reach)) {
-    ScalePositionWeights(setup.position_weights.rows, weights_);
+    ScalePositionWeights(setup.position_weights, weights_);
     std::ranges::fill(steps_.padded(), 0);
   }
 
@@ -72,7 +72,7 @@ class PositionWeights {
 
   // Leaves out the part of the steps that would only scale a column.
   void Finish() const {
-    const MatrixView shared = setup_.position_weights.rows;
+    const MatrixView shared = setup_.position_weights;
     const std::size_t rows = shared.rows();
     for (std::size_t k = 0; k < shared.stride(); k += kLanes) {
       Vec along = Zero();

@@ -88,18 +88,16 @@ class Predictor {
   [[nodiscard]] bool Samples(std::size_t center) const {
     return setup_.inputs.partners != nullptr && center % setup_.inputs.partners->interval == 0;
   }
-  // Keeps `input`, and one of the outputs that it met, each in turn. Returns that output's row.
-  const float* Sample(const float* input, std::span<const std::uint32_t> outputs,
-                      std::span<const std::uint32_t> negatives = {}) const {
+  // Keeps `input`, and one of the outputs that it met, each in turn.
+  void Sample(const float* input, std::span<const std::uint32_t> outputs,
+              std::span<const std::uint32_t> negatives = {}) const {
+    const auto keep = [&](PartnerSample& sample, const float* vector) HWY_ATTR {
+      Copy(vector, sample.vectors.row(sample.taken++ % sample.vectors.rows()).data(), width_);
+    };
     const std::size_t turn = setup_.inputs.partners->taken % (outputs.size() + negatives.size());
-    const float* const output =
-        OutputValues(turn < outputs.size() ? outputs[turn] : negatives[turn - outputs.size()]);
-    Copy(output, NextPartner(*setup_.inputs.partners), width_);
-    Copy(input, NextPartner(*setup_.outputs.partners), width_);
-    return output;
-  }
-  [[nodiscard]] static float* NextPartner(PartnerSample& sample) {
-    return sample.vectors.row(sample.taken++ % sample.vectors.rows()).data();
+    keep(*setup_.inputs.partners,
+         OutputValues(turn < outputs.size() ? outputs[turn] : negatives[turn - outputs.size()]));
+    keep(*setup_.outputs.partners, input);
   }
 
   [[nodiscard]] bool Decays(std::size_t center) const {

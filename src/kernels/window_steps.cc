@@ -57,7 +57,7 @@ WindowTrainer::WindowTrainer(const Setup& setup) : setup_(setup) {
   if (!setup.cbow) return;
   memory_.means = Matrix(batch, dim);
   memory_.trained = Matrix(setup.cbow->members, dim);
-  memory_.position_weights = Matrix(2 * setup.position_weights.rows.rows(), dim);
+  memory_.position_weights = Matrix(2 * setup.position_weights.rows(), dim);
   memory_.running_sums = Matrix(reached + 1, Memory::kRunningSumColumns);
 }
 

@@ -102,7 +102,7 @@ class Word2Vec : public StreamMethod {
             .cold_outputs = planner_.cold_outputs(),
             .held = held_ ? &held_->MeansOf(matrices[kInputs].rows) : nullptr,
             .pair_operands = PairedProductsAreFaster(),
-            .position_weights = variant_.positions ? matrices[kPositions] : TrainedMatrix(),
+            .position_weights = variant_.positions ? matrices[kPositions].rows : MatrixView(),
             .position_pace = position_pace_});
   }
 
@@ -165,7 +165,7 @@ class Word2Vec : public StreamMethod {
       if (distance != 0) uses.push_back(static_cast<float>(windows * radii_that_reach / reach));
     }
     position_pace_ = PositionPace(windows, options_);
-    parameters_.push_back({"position_weights", std::move(uses)});
+    parameters_.push_back({.name = "position_weights", .uses = std::move(uses), .dense = true});
   }
 
   Word2VecVariant variant_;

@@ -337,8 +337,7 @@ TEST(WindowTrainer, MatchesTheScalarOracleAtAnyShapeOnEveryTarget) {
       setup.cold_outputs = seed % 5;
       Matrix weights = RandomMatrix(setup.cbow && seed % 8 > 3 ? 2 * reach : 0, dim, rng, 2);
       Matrix expected_weights = Matrix::CopyOf(weights.view());
-      Vector weight_curvatures(weights.rows());
-      setup.position_weights = {weights.view(), weight_curvatures.data()};
+      setup.position_weights = weights.view();
       setup.position_pace = 0.7F;
       Oracle oracle{Matrix::CopyOf(inputs.view()), Matrix::CopyOf(outputs.view()), setup, 0.002F};
       if (weights.rows() > 0)

@@ -129,7 +129,7 @@ class WindowTrainer {
     bool pair_operands = false;
     // For CBOW, or empty: a row for each distance from -reach to reach but 0, which multiplies the
     // input there column by column, once it is scaled.
-    TrainedMatrix position_weights;
+    MatrixView position_weights;
     float position_pace = 1;
   };
   explicit WindowTrainer(const Setup& setup);
