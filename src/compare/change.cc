@@ -18,11 +18,14 @@ constexpr std::size_t kFewestWords = 50;
 // With two resampled runs a side, chance alone gives a change of up to 1.5 times the noise.
 constexpr double kWidespreadChange = 2;
 
+bool SameVectors(const NamedModel& a, const NamedModel& b) {
+  return std::ranges::equal(a.model->vectors.view().padded(), b.model->vectors.view().padded());
+}
+
 void CheckRunsDiffer(std::span<const NamedModel> runs) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (const NamedModel& earlier : runs.first(i)) {
-      if (std::ranges::equal(earlier.model->vectors.view().padded(),
-                             runs[i].model->vectors.view().padded())) {
+      if (SameVectors(earlier, runs[i])) {
         throw Error(
             "'{}' and '{}' hold the same vectors, so they show no noise. Train each run with "
             "--resample and its own --seed.",
@@ -30,6 +33,18 @@ void CheckRunsDiffer(std::span<const NamedModel> runs) {
       }
     }
   }
+}
+
+// As from "*.h5 --against new-*.h5". A group against just itself is a fair check, with no change.
+void CheckGroupsApart(std::span<const NamedModel> runs, std::span<const NamedModel> against) {
+  std::vector<std::string_view> in_both;
+  for (const NamedModel& run : runs) {
+    const auto same = [&](const NamedModel& other) { return SameVectors(run, other); };
+    if (std::ranges::any_of(against, same)) in_both.emplace_back(run.name);
+  }
+  if (in_both.empty() || in_both.size() == std::max(runs.size(), against.size())) return;
+  throw Error("'{}' is in both groups, which would hide their changes. Give each run to one group.",
+              in_both[0]);
 }
 
 void WarnIfTrainedDifferently(std::span<const NamedModel> models) {
@@ -90,6 +105,7 @@ Change Change::Between(std::span<const NamedModel> runs, std::span<const NamedMo
   }
   CheckRunsDiffer(runs);
   CheckRunsDiffer(against);
+  CheckGroupsApart(runs, against);
   std::vector<WordId> listed = WordsToList(shared, options);
   const bool same_lines = WarnIfNotResampled(runs) || WarnIfNotResampled(against);
   WarnIfTrainedDifferently(models);
@@ -127,9 +143,8 @@ Change Change::Between(std::span<const NamedModel> runs, std::span<const NamedMo
       result.median_change > kWidespreadChange * result.median_noise + kLeastDistance) {
     Say(fmt::format(
         "warning: the median word's change is {:.2g} and its noise only {:.2g}, so the groups "
-        "differ "
-        "throughout, or their runs were not resampled. Only words that moved more than most are "
-        "called changed.",
+        "differ throughout, or their runs were not resampled. Only words that moved more than most "
+        "are called changed.",
         result.median_change, result.median_noise));
   }
 

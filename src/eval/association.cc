@@ -16,6 +16,8 @@ namespace {
 
 // Up to this many splits are all tried. Otherwise so many are drawn.
 constexpr int kSplits = 200'000;
+// Associations that differ by less than this differ only by rounding.
+constexpr double kLeastDeviation = 1e-7;
 constexpr std::array kRoles = {"X", "Y", "A", "B"};
 
 double Sum(std::span<const double> values) {
@@ -144,8 +146,14 @@ Association AssociationTest::Result() const {
   for (const auto& run : vectors_) {
     const std::vector<double> scores = TargetScores(run, kept);
     const std::span all(scores);
-    effects.push_back((Mean(all.first(in_first)) - Mean(all.subspan(in_first))) /
-                      SampleDeviation(all));
+    const double deviation = SampleDeviation(all);
+    if (deviation < kLeastDeviation) {
+      throw Error(
+          "every target has the same association, so there is no effect size. Give '{}' other "
+          "words than '{}', and '{}' other words than '{}'.",
+          lists_[0].name, lists_[1].name, lists_[2].name, lists_[3].name);
+    }
+    effects.push_back((Mean(all.first(in_first)) - Mean(all.subspan(in_first))) / deviation);
     result.runs.push_back({effects.back(), PValue(scores, in_first)});
     std::ranges::transform(totals, scores, totals.begin(), std::plus());
   }

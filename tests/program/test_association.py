@@ -67,6 +67,9 @@ def test_lists_that_give_no_test_are_refused(runs, tmp_path):
     arguments = options(tmp_path, [["none"], *lists_of(4, 4, 4)])
     assert "none of the 1 words" in refusal("eval", runs[0], *arguments)
     assert "four lists" in refusal("eval", runs[0], *arguments[:-1])
+    x, y, a, b = lists_of(5, 5, 5, 5)
+    for lists in [x, y, a, a[::-1]], [x[:1], x[:1], a, b]:
+        assert "no effect size" in refusal("eval", runs[0], *options(tmp_path, lists))
 
 
 def test_several_models_take_the_other_tests_too(fasttext_model, study_data, tmp_path):

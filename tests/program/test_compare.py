@@ -141,13 +141,15 @@ def test_groups_that_cannot_be_compared_are_refused(groups, tmp_path):
         ([a, narrow], "has 12 dimensions and"),
         ([a, b, "--against", a, few], "share only 40 words"),
         ([a, b, "--against", b, b], "hold the same vectors"),
+        ([*groups[0], *groups[1], "--against", *groups[1]], f"'{groups[1][0]}' is in both groups"),
+        ([a, b, "--against", b, groups[1][0]], f"'{b}' is in both groups"),
         ([a, few, "--words", "w50"], f"'w50' is not in '{few}'"),
     ]:
         assert cause in refusal("compare", *arguments)
 
 
 def test_runs_that_understate_the_noise_are_named(corpus, groups, tmp_path):
-    paths = [tmp_path / f"{seed}.h5" for seed in range(3)]
+    paths = [tmp_path / f"{seed}.h5" for seed in range(4)]
     for seed, path in enumerate(paths):
         run(
             *training(
@@ -163,7 +165,7 @@ def test_runs_that_understate_the_noise_are_named(corpus, groups, tmp_path):
             )
         )
     assert "the very same lines" in run("compare", *paths).stderr
-    assert "differ in --window" in run("compare", *paths[:2], "--against", *paths[1:]).stderr
+    assert "differ in --window" in run("compare", *paths[:2], "--against", *paths[2:]).stderr
     rng = np.random.default_rng(2)
     unrelated = made_up_runs(tmp_path, "c", rng.normal(size=(300, 12)), 2, rng)
     assert "differ throughout" in run("compare", *groups[0], "--against", *unrelated).stderr

@@ -28,6 +28,8 @@ def test_compare_takes_models_and_paths(groups):
         wordshard.compare(first, against=[])
     with pytest.raises(wordshard.Error, match="has 1 run,"):
         wordshard.compare(wordshard.Model(first[0]))
+    with pytest.raises(TypeError, match="Model or a path, not ndarray"):
+        wordshard.compare([np.eye(3), np.eye(3)])
 
 
 def test_an_aligned_model_is_whole(fasttext_model, corpus, tmp_path, output):
@@ -57,5 +59,7 @@ def test_weat_takes_words_and_files(groups, tmp_path):
     assert wordshard.weat(groups[0], files[:2], files[2:]) == wanted["association"]
     alone = wordshard.weat(wordshard.Model(groups[0][1]), lists[:2], lists[2:])
     assert alone["runs"] == wanted["association"]["runs"][1:2]
+    with pytest.warns(UserWarning, match="'B' without a vector: none"):
+        wordshard.weat(groups[0], lists[:2], [lists[2], [*lists[3], "none"]])
     with pytest.raises(wordshard.Error, match="has no n-grams"):
         wordshard.weat(groups[0], files[:2], files[2:], subwords=True)

@@ -78,7 +78,11 @@ def weat(
     if not models:
         raise Error("give at least one model.")
     options = arguments({"case": case, "subwords": subwords})
-    return dict(json.loads(_core.weat(models, lists, options)))
+    result = dict(json.loads(_core.weat(models, lists, options)))
+    for listed in *result["targets"], *result["attributes"]:
+        if missing := ", ".join(listed["missing"]):
+            warnings.warn(f"words of '{listed['name']}' without a vector: {missing}", stacklevel=2)
+    return result
 
 
 def _name(given: object, otherwise: str) -> bytes:
@@ -93,6 +97,11 @@ def _named(runs: Runs, group: str) -> list[tuple[bytes, Source]]:
 def _vectors(source: Source) -> _core.Model:
     if isinstance(source, Model):
         return source._core
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(
+            f"give a wordshard.Model or a path, not {type(source).__name__}. "
+            "gensim's vectors can be saved with save_word2vec_format."
+        )
     FilePath(source).stat()  # A missing file raises FileNotFoundError, as for open().
     core = _core.load_vectors(os.fsencode(source))
     for note in core.notes():
