@@ -1,6 +1,7 @@
 #include "wordshard/methods/held_words.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wordshard {
 namespace {
@@ -13,27 +14,42 @@ constexpr double kFewestRenewalsInAnEpoch = 8;
 // that they hold may sum to this. Ids, which share most, still train at 20.
 constexpr float kMostLateRate = 8;
 
-}  // namespace
+struct Choice {
+  std::vector<int> uses;          // By word.
+  std::vector<float> late_rates;  // By row.
+};
 
-HeldWords::HeldWords(InputLists& lists, const Terms& terms) : lists_(lists) {
+Choice Choose(const InputLists& lists, const HeldWords::Terms& terms) {
   const double sharers = std::max(1.0, terms.holders / 2.0);
-  std::vector<float> late_rates(terms.rows);
+  Choice choice{.late_rates = std::vector<float>(terms.rows)};
   for (WordId word = 0; word < std::min(terms.kept_counts.size(), kMostWords); ++word) {
     const auto uses = static_cast<int>(
         std::min(kMostUses, terms.kept_counts[word] / kFewestRenewalsInAnEpoch) / sharers);
     if (uses < 2) break;
     const auto late_rate = static_cast<float>(terms.rate * uses * terms.holders);
     for (const auto [row, pace] : lists[word].subspan(1)) {
-      late_rates[row] += pace * late_rate;
-      if (!terms.may_damp && late_rates[row] > kMostLateRate) return;
+      choice.late_rates[row] += pace * late_rate;
+      if (!terms.may_damp && choice.late_rates[row] > kMostLateRate) return choice;
     }
-    uses_.push_back(uses);
+    choice.uses.push_back(uses);
   }
-  for (WordId word = 0; word < uses_.size(); ++word) {
+  return choice;
+}
+
+}  // namespace
+
+HeldWords::HeldWords(InputLists& lists, const Terms& terms) : lists_(lists) {
+  Choice choice = Choose(lists, terms);
+  uses_ = std::move(choice.uses);
+  for (WordId word = 0; terms.may_damp && word < uses_.size(); ++word) {
     for (auto& [row, pace] : lists[word].subspan(1)) {
-      pace *= kMostLateRate / std::max(late_rates[row], kMostLateRate);
+      pace *= kMostLateRate / std::max(choice.late_rates[row], kMostLateRate);
     }
   }
+}
+
+std::uint64_t HeldWords::Bytes(const InputLists& lists, const Terms& terms, std::size_t dim) {
+  return Choose(lists, terms).uses.size() * (Matrix::Bytes(2, dim) + sizeof(HeldMeans::Word));
 }
 
 HeldMeans& HeldWords::MeansOf(MatrixView inputs) {

@@ -72,13 +72,11 @@ class Word2Vec : public StreamMethod {
   double UntrainedLoss() const override { return untrained_loss_; }
 
   void SetWorkers(int workers, bool replicas) override {
-    if (!variant_.subwords || replicas) return;  // Replicas have delays enough of their own.
-    held_ = std::make_unique<HeldWords>(
-        rows_.lists(), HeldWords::Terms{.kept_counts = planner_.kept_counts(),
-                                        .rows = parameters_[kInputs].uses.size(),
-                                        .rate = options_.common.learning_rate,
-                                        .holders = workers,
-                                        .may_damp = prediction_.rate_exponent > 0});
+    if (Holds(replicas)) held_ = std::make_unique<HeldWords>(rows_.lists(), HeldTerms(workers));
+  }
+  std::uint64_t WorkerBytes(int workers, bool replicas) const override {
+    if (!Holds(replicas)) return 0;
+    return HeldWords::Bytes(rows_.lists(), HeldTerms(workers), options_.common.dim);
   }
 
   void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
@@ -116,6 +114,16 @@ class Word2Vec : public StreamMethod {
   }
 
  private:
+  // Replicas have delays enough of their own.
+  [[nodiscard]] bool Holds(bool replicas) const { return variant_.subwords && !replicas; }
+  [[nodiscard]] HeldWords::Terms HeldTerms(int workers) const {
+    return {.kept_counts = planner_.kept_counts(),
+            .rows = parameters_[kInputs].uses.size(),
+            .rate = options_.common.learning_rate,
+            .holders = workers,
+            .may_damp = prediction_.rate_exponent > 0};
+  }
+
   void PlanInputs(float inherited_pace) {
     const std::size_t words = planner_.kept_counts().size();
     std::vector<float> uses =
@@ -130,11 +138,10 @@ class Word2Vec : public StreamMethod {
       }
     }
     if (variant_.cbow) {
+      const double most = MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(), uses,
+                                            options_.common.learning_rate);
       // Among frozen words, the new ones alone would take up the noise of shared negatives.
-      planner_.UseBatches(inherited_pace == 0
-                              ? WindowPlanner::kMostGroups
-                              : MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(), uses,
-                                                  options_.common.learning_rate));
+      planner_.UseBatches(inherited_pace == 0 ? std::min(most, WindowPlanner::kMostGroups) : most);
     }
     parameters_.push_back({"inputs", std::move(uses), rows_.stored_order()});
   }

@@ -148,6 +148,8 @@ TEST(HeldWords, KeepsTheLateStepsOnASharedRowWithinTheLimit) {
   counts[98] = 24;
   counts[99] = 15;
   InputLists lists = lists_of();
+  // Two rows of 304 floats and a cache line for each word.
+  EXPECT_EQ(HeldWords::Bytes(lists, {counts, 201, 0.1}, 300), 99U * (2 * 304 * 4 + 64));
   const HeldWords damped(lists, {counts, 201, 0.1});
   ASSERT_EQ(damped.uses().size(), 99U);
   EXPECT_EQ(damped.uses()[0], 16);

@@ -21,6 +21,9 @@ class HeldWords {
   };
   // `lists` must outlive this.
   HeldWords(InputLists& lists, const Terms& terms);
+  // Of the means for one copy of the inputs.
+  [[nodiscard]] static std::uint64_t Bytes(const InputLists& lists, const Terms& terms,
+                                           std::size_t dim);
 
   // For each of the first words, the mean number of uses that it is held for.
   [[nodiscard]] const std::vector<int>& uses() const { return uses_; }

@@ -43,6 +43,10 @@ class StreamMethod {
   // Told first: how many pairs of a process and a set of matrices train at once in the whole job,
   // and whether on several replicas.
   virtual void SetWorkers(int /*workers*/, bool /*replicas*/) {}
+  // The memory that each of those pairs would take beside the matrices.
+  [[nodiscard]] virtual std::uint64_t WorkerBytes(int /*workers*/, bool /*replicas*/) const {
+    return 0;
+  }
   // Sets those rows of a matrix of zeros.
   virtual void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const = 0;
   // Called from any thread, also while others train.
