@@ -140,8 +140,9 @@ class Counter {
       const auto read = [&](std::size_t first, std::span<Token> some) {
         tokens.Read(corpus_.share.begin + part.begin + first, some);
       };
-      SegmentCounter counter(part.size() + 2 * window, read, grid_, request_.layering,
-                             {job_.threads(), pace_.piece_pairs});
+      SegmentCounter counter(
+          part.size() + 2 * window, read, grid_, request_.layering,
+          {job_.threads(), pace_.piece_pairs, job_.working_bytes() / sizeof(Count)});
       if (segment + 1 == pace_.segments && request_.after_text) request_.after_text();
       for (std::size_t wave = 0; wave < pace_.waves; ++wave) {
         const std::vector<PackedBlocks> received = CountWave(counter, wave);

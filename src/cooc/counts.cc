@@ -17,7 +17,12 @@ CountSummer::CountSummer(std::size_t block_size)
 
 std::vector<CountSummer> CountSummer::ForEach(int threads, std::size_t block_size) {
   std::vector<CountSummer> summers;
-  while (std::ssize(summers) < threads) summers.emplace_back(block_size);
+  const std::size_t usual = std::min<std::size_t>(block_size * block_size, 1 << 20);
+  while (std::ssize(summers) < threads) {
+    CountSummer& summer = summers.emplace_back(block_size);
+    summer.cells_.Room(usual);
+    summer.spare_.Room(usual);
+  }
   return summers;
 }
 

@@ -1,6 +1,7 @@
 #include "wordshard/cooc/segment_counter.h"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <utility>
 
@@ -69,9 +70,11 @@ void SegmentCounter::SortPositions() {
 void SegmentCounter::CountRows(std::span<const std::size_t> row_blocks) {
   const std::size_t piece_tokens = DivideRoundingUp(limits_.piece_pairs, layering_.pairs());
   std::size_t pieces = 0;
+  std::size_t all_pairs = 0;
   for (const std::size_t row : row_blocks) {
     const std::size_t first = row_starts_[row];
     const std::size_t tokens = row_starts_[row + 1] - first;
+    all_pairs += tokens * layering_.pairs();
     pieces_of_row_[row] = {pieces, pieces + DivideRoundingUp(tokens, piece_tokens)};
     pieces_.resize(std::max<std::size_t>(pieces_.size(), pieces_of_row_[row].end));
     for (std::size_t i = 0; i < pieces_of_row_[row].size(); ++i) {
@@ -79,35 +82,31 @@ void SegmentCounter::CountRows(std::span<const std::size_t> row_blocks) {
       pieces_[pieces++].positions = {first + share.begin, first + share.end};
     }
   }
-  slabs_in_use_ = 0;
-  unused_ = {};
+  // Mapping memory stops the threads that are touching new pages, so it is done before they start.
+  const std::size_t piece_pairs = std::min(piece_tokens * layering_.pairs(), all_pairs);
+  for (Thread& thread : threads_) thread.counts.Room(piece_pairs);
+  const std::span<Count> room = counts_.Room(std::min(all_pairs, limits_.reserved_counts));
+  std::atomic<std::size_t> used = 0;
   ParallelFor(limits_.threads, pieces, [&](std::size_t i, int thread) {
     auto& [summer, blocks, buffer] = threads_[thread];
     Piece& piece = pieces_[i];
     blocks.resize(layering_.layers() * grid_.blocks());
     DealPairs(piece.positions, blocks);
-    Count* const counts = buffer.Room(piece_tokens * layering_.pairs()).data();
+    Count* const counts = buffer.Room(piece_pairs).data();
+    piece.starts.reserve(blocks.size() + 1);
     piece.starts.assign(1, 0);
     for (std::vector<WordPair>& pairs : blocks) {
       const Count* const end = summer.Sum(pairs, counts + piece.starts.back());
       piece.starts.push_back(static_cast<std::uint32_t>(end - counts));
       pairs.clear();
     }
-    piece.counts = RoomForPiece(piece.starts.back());
-    std::copy_n(counts, piece.counts.size(), piece.counts.begin());
+    const std::size_t size = piece.starts.back();
+    const std::size_t first = used.fetch_add(size);
+    const bool fits = first + size <= room.size();
+    piece.own = std::vector<Count>(fits ? 0 : size);
+    Count* const home = fits ? room.data() + first : piece.own.data();
+    piece.counts = {home, std::copy_n(counts, size, home)};
   });
-}
-
-std::span<Count> SegmentCounter::RoomForPiece(std::size_t counts) {
-  constexpr std::size_t kPiecesInSlab = 16;  // At least.
-  const std::lock_guard lock(mutex_);
-  if (counts > unused_.size()) {
-    if (slabs_in_use_ == slabs_.size()) {
-      slabs_.emplace_back(kPiecesInSlab * (limits_.piece_pairs + layering_.pairs()));
-    }
-    unused_ = slabs_[slabs_in_use_++].view();
-  }
-  return std::exchange(unused_, unused_.subspan(counts)).first(counts);
 }
 
 void SegmentCounter::DealPairs(Interval positions, std::span<std::vector<WordPair>> blocks) const {

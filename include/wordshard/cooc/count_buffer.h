@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <span>
 
@@ -18,7 +17,10 @@ class CountBuffer {
   // Keeps the first `kept` values if it has to move.
   std::span<Plain> Room(std::size_t size, std::size_t kept = 0) {
     if (size > values_.view().size()) {
-      LargeArray<Plain> larger(std::bit_ceil(size * sizeof(Plain)) / sizeof(Plain));
+      constexpr std::size_t kHugePage = 2 << 20;
+      std::size_t bytes = std::max(size, 2 * values_.view().size()) * sizeof(Plain);
+      if (bytes > kHugePage / 2) bytes = DivideRoundingUp(bytes, kHugePage) * kHugePage;
+      LargeArray<Plain> larger(bytes / sizeof(Plain));
       std::ranges::copy(values_.view().first(kept), larger.view().begin());
       values_ = std::move(larger);
     }

@@ -35,6 +35,7 @@ using TakeCounts = std::function<void(BlockName, std::span<const Count>)>;
 class alignas(64) CountSummer {
  public:
   explicit CountSummer(std::size_t block_size);
+  // With addresses set aside for a usual block, so that the threads seldom map memory.
   [[nodiscard]] static std::vector<CountSummer> ForEach(int threads, std::size_t block_size);
 
   void Add(std::span<const Count> counts);

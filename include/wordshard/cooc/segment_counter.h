@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -29,6 +28,7 @@ class SegmentCounter {
   struct Limits {
     int threads = 1;
     std::size_t piece_pairs = 0;
+    std::size_t reserved_counts = 0;  // The most to set addresses aside for. More may be counted.
   };
 
   // `size` includes the context, whose tokens count only as columns.
@@ -43,7 +43,8 @@ class SegmentCounter {
  private:
   struct Piece {
     Interval positions;
-    std::span<Count> counts;
+    std::span<const Count> counts;
+    std::vector<Count> own;             // Holds them if the reserved room is full.
     std::vector<std::uint32_t> starts;  // Of each block in the row, in BlockNumbers' order.
   };
   struct Thread {
@@ -55,8 +56,6 @@ class SegmentCounter {
   void ReadColumns(const ReadTokens& read);
   void SortPositions();
   void DealPairs(Interval positions, std::span<std::vector<WordPair>> blocks) const;
-  // Until the next rows are counted. Safe from several threads.
-  [[nodiscard]] std::span<Count> RoomForPiece(std::size_t counts);
 
   const BlockGrid& grid_;
   const Layering& layering_;
@@ -67,11 +66,7 @@ class SegmentCounter {
   std::vector<Interval> pieces_of_row_;
   std::vector<Piece> pieces_;
   std::vector<Thread> threads_;
-
-  std::mutex mutex_;                      // Guards this group.
-  std::vector<LargeArray<Count>> slabs_;  // The pieces' counts, in the order in which they came.
-  std::size_t slabs_in_use_ = 0;
-  std::span<Count> unused_;  // Of the last of those.
+  CountBuffer<Count> counts_;  // Of the pieces, in the order in which they were finished.
 };
 
 }  // namespace wordshard
