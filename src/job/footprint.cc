@@ -27,10 +27,16 @@ std::uint64_t NodeBytes(const Job& job, const Footprint& footprint) {
 
 std::string Advice(const Job& job, const Workload& workload) {
   const int cores = std::max(1, job.total_threads() / job.nodes());
+  const auto seconds = [&](double link_gbits) {
+    return Predict(workload, {job.nodes(), cores, link_gbits}).total();
+  };
+  const std::string by_link =
+      fmt::format(" at 100 Gbit/s, {:.1f}s at 10, {:.1f}s at 1", seconds(10), seconds(1));
   return fmt::format(
-      "nodes worth asking: {} of {} core(s) at 100 Gbit/s, {} at 10 Gbit/s ({:.0f}% efficiency)\n",
-      NodesWorthAsking(workload, {1, cores, 100}), cores,
-      NodesWorthAsking(workload, {1, cores, 10}), 100 * kWorthwhileEfficiency);
+      "modelled time:      {:.1f}s{}\n"
+      "nodes worth asking: {} of {} core(s) at 100 Gbit/s, {} at 10 ({:.0f}% efficiency)\n",
+      seconds(100), job.nodes() > 1 ? by_link : "", NodesWorthAsking(workload, {1, cores, 100}),
+      cores, NodesWorthAsking(workload, {1, cores, 10}), 100 * kWorthwhileEfficiency);
 }
 
 }  // namespace
