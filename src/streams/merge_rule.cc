@@ -12,7 +12,7 @@ namespace wordshard {
 namespace {
 
 constexpr std::size_t kDirections = 8;
-// A merge arrives a round late. It can overshoot by 1 / this, and twice would diverge.
+// A merge arrives a beat late. It can overshoot by 1 / this, and twice would diverge.
 constexpr float kDelayMargin = 1.2F;
 // The other eigenvalues are far from equal, so their mean understates the stiffer ones.
 constexpr float kOtherDirectionsMargin = 3;
@@ -38,8 +38,9 @@ float MergeFactor(float curvature, int replicas) {
   return (1 - std::exp(-curvature)) / (count * (1 - std::exp(-curvature / count)));
 }
 
-MergeRule::MergeRule(std::size_t dim, float stiffness)
-    : stiffness_(kDelayMargin * stiffness),
+MergeRule::MergeRule(std::size_t dim, float stiffness, bool late)
+    : stiffness_(late ? kDelayMargin * stiffness : stiffness),
+      other_directions_margin_(late ? kOtherDirectionsMargin : kOtherDirectionsMargin / 2),
       directions_(std::min(kDirections, dim), dim),
       eigenvalues_(directions_.rows()) {
   Rng rng({StableHash("directions")});
@@ -92,7 +93,7 @@ void MergeRule::Apply(float* summed_change, float summed_curvature, int replicas
   }
   const float curvature = stiffness_ * summed_curvature;
   const float elsewhere =
-      MergeFactor(kOtherDirectionsMargin * curvature * mean_other_eigenvalue_, replicas);
+      MergeFactor(other_directions_margin_ * curvature * mean_other_eigenvalue_, replicas);
   std::array<float, kDirections> along{};
   for (std::size_t i = 0; i < eigenvalues_.size(); ++i) {
     along[i] = DotRows(summed_change, directions_.row(i).data(), width) *

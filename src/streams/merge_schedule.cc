@@ -19,7 +19,7 @@ constexpr std::uint64_t kRunsOfAThreadOverALink = 8;
 // less for each token.
 constexpr double kUsesBetweenMerges = 128;
 // A merge in memory is never late, and costs in proportion to the domains.
-constexpr double kUsesInADomain = 64;
+constexpr double kUsesInADomain = 32;
 constexpr double kLongestPeriod = 4096;
 constexpr double kLongestLead = 3;  // Beats. More would leave a small corpus too few merges.
 
@@ -36,8 +36,9 @@ MergeSchedule::MergeSchedule(std::uint64_t corpus_tokens, int threads, int repli
           std::max(kFewestBeats, DivideRoundingUp(corpus_tokens, BeatTokens(threads, replicas)))),
       runs_(static_cast<double>(corpus_tokens) / static_cast<double>(beats_ * kRunTokens)) {
   // The fewer the replicas, the less their summed changes can overshoot.
-  const double uses = replicas == 1 ? kUsesInADomain * std::max(8, domains)
-                                    : kUsesBetweenMerges * std::max(1.0, 8.0 / replicas);
+  const double few = 8.0 / (replicas > 1 ? replicas : domains);
+  const double uses = std::max(kUsesBetweenMerges * few,
+                               replicas > 1 ? kUsesBetweenMerges : kUsesInADomain * domains);
   allowed_uses_ = uses * std::max(1.0, runs_ * kRunTokens / kShortBeat);
   const double merges_per_epoch = replicas == 2 ? 1 : 2;  // For the rarest rows.
   longest_period_ = std::min(static_cast<double>(beats_) / merges_per_epoch, kLongestPeriod);

@@ -38,8 +38,9 @@ ReplicaMerger::ReplicaMerger(const Communicator& replicas, MergeLane lane,
   all_partners_ = Matrix(samples * crew.threads(), plan.dim);
   for (std::uint32_t p = 0; p < plan.parameters.size(); ++p) {
     const StreamParameter& parameter = plan.parameters[p];
-    rules_.push_back(parameter.dense ? MergeRule::Mean(plan.dim)
-                                     : MergeRule(plan.dim, parameter.stiffness));
+    rules_.push_back(parameter.dense
+                         ? MergeRule::Mean(plan.dim)
+                         : MergeRule(plan.dim, parameter.stiffness, replicas.size() > 1));
     for (int thread = 0; thread < crew.threads(); ++thread) {
       partners_.push_back({{Matrix(samples, plan.dim), 0, interval}});
     }

@@ -1,11 +1,12 @@
 """Stream methods on many threads and cache domains, and what a dry run says of them."""
 
 import re
+import subprocess
 
 import numpy as np
 import pytest
 
-from harness import STREAM_METHODS, purity, run, train, training
+from harness import BUILD, ROOT, STREAM_METHODS, purity, run, train, training
 
 
 def planned(name, *arguments, **keywords):
@@ -49,3 +50,8 @@ def test_a_dry_run_finds_a_small_corpus_little_work(method, corpus, output):
     line = training(method, corpus, output, "--threads", 200)
     assert 1 <= planned("threads with work", *line) < 200
     assert planned("nodes worth asking", *line) == 1
+
+
+def test_the_manuals_projection_is_the_cost_models():
+    table = subprocess.run([BUILD / "projection"], capture_output=True, text=True, check=True).stdout
+    assert table.count("\n") == 12 and table in (ROOT / "docs/clusters.md").read_text()

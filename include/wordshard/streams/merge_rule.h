@@ -16,7 +16,8 @@ namespace wordshard {
 
 class MergeRule {
  public:
-  MergeRule(std::size_t dim, float stiffness);
+  // A merge that is not `late` takes effect at once, and needs smaller margins.
+  MergeRule(std::size_t dim, float stiffness, bool late = true);
   // Takes the mean, whatever the curvature.
   [[nodiscard]] static MergeRule Mean(std::size_t dim);
 
@@ -31,6 +32,7 @@ class MergeRule {
  private:
   bool always_mean_ = false;
   float stiffness_;
+  float other_directions_margin_;
   Matrix directions_;
   std::vector<float> eigenvalues_;
   float mean_other_eigenvalue_ = 0;
