@@ -8,7 +8,7 @@
 namespace wordshard {
 namespace {
 
-// Core seconds; docs/clusters.md says how they were measured.
+// Core seconds; docs/clusters.md says where they come from.
 constexpr double kSecondsOfACell = 26e-12;  // For each byte of its two words' parameters.
 constexpr double kSecondsToCountAToken = 0.4e-6;
 

@@ -6,7 +6,7 @@
 namespace wordshard {
 namespace {
 
-// docs/clusters.md says which of these were measured, and how.
+// docs/clusters.md says where these come from.
 constexpr double kSecondsToReadAToken = 30e-9;
 constexpr double kUnpackedBytesPerSecond = 300e6;
 // On one thread of every node: ranking a word, its tables, and writing it.

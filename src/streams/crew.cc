@@ -2,20 +2,13 @@
 
 #include <algorithm>
 
-#include "wordshard/base/progress.h"
-
 namespace wordshard {
 
 void Crew::Run(const std::function<void()>& lead, const std::function<bool(int)>& work) {
   dismissed_ = false;
-  // ParallelFor must not cancel the leader before it is here to wake the others.
-  const Observer& observer = CurrentObserver();
-  const Observer never_cancels;
-  const Observing starting(never_cancels);
   // A follower keeps its index until it is dismissed, so one is left for the leader.
   ParallelFor(threads_, threads_, [&](std::size_t /*index*/, int thread) {
     if (dismissed_) return;
-    const Observing observing(observer);
     try {
       if (thread != 0) return Follow(work, thread);
       running_ = true;

@@ -11,7 +11,7 @@
 namespace wordshard {
 namespace {
 
-// Core seconds for each value of a row; docs/clusters.md says how they were measured.
+// Core seconds for each value of a row; docs/clusters.md says where they come from.
 constexpr double kSecondsOfAUse = 0.12e-9;
 constexpr double kSecondsOfAnExchange = 3e-9;
 constexpr double kSecondsOfAJoin = 1e-9;  // For each domain.

@@ -53,5 +53,7 @@ def test_a_dry_run_finds_a_small_corpus_little_work(method, corpus, output):
 
 
 def test_the_manuals_projection_is_the_cost_models():
-    table = subprocess.run([BUILD / "projection"], capture_output=True, text=True, check=True).stdout
+    table = subprocess.run(
+        [BUILD / "projection"], capture_output=True, text=True, check=True
+    ).stdout
     assert table.count("\n") == 12 and table in (ROOT / "docs/clusters.md").read_text()
