@@ -8,8 +8,8 @@
 namespace wordshard {
 
 struct Excerpts::OpenFile {
-  OpenFile(const std::string& path, std::size_t max_words, Model& model)
-      : file(Hdf5File::Open(path)), words(file, max_words, model) {
+  OpenFile(const std::string& path, const LoadOptions& options, Model& model)
+      : file(Hdf5File::Open(path)), words(file, options.max_vocab, options.ThreadCount(), model) {
     if (file.Has("subwords")) index = BucketIndex::Read(file);
     // Reading a lone row takes as long as this many in a run.
     constexpr std::size_t kRowsForARead = 64;
@@ -28,7 +28,7 @@ Excerpts::Excerpts(const std::string& path, const LoadOptions& options) {
     whole_ = options.Load(path);
     return;
   }
-  file_ = std::make_unique<OpenFile>(path, options.max_vocab, whole_);
+  file_ = std::make_unique<OpenFile>(path, options, whole_);
   for (const std::string& note : whole_.notes) Say(note);
 }
 

@@ -82,8 +82,9 @@ int LoadOptions::ThreadCount() const { return threads > 0 ? threads : UsableCpuC
 
 Model LoadOptions::Load(const std::string& path, ModelParts parts,
                         const std::function<void(std::string_view)>& tell) const {
-  Model model = Hdf5File::IsHdf5(path) ? Model::Read(Hdf5File::Open(path), parts, max_vocab)
-                                       : ReadPeerFile(path, parts, *this);
+  Model model = Hdf5File::IsHdf5(path)
+                    ? Model::Read(Hdf5File::Open(path), parts, max_vocab, ThreadCount())
+                    : ReadPeerFile(path, parts, *this);
   for (const std::string& note : model.notes) tell(note);
   return model;
 }

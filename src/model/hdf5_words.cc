@@ -1,13 +1,16 @@
 #include "model/hdf5_words.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "model/word_sieve.h"
 #include "wordshard/base/error.h"
+#include "wordshard/base/parallel.h"
 
 namespace wordshard {
 
-Hdf5Words::Hdf5Words(const Hdf5File& file, std::size_t max_words, Model& model) : file_(file) {
+Hdf5Words::Hdf5Words(const Hdf5File& file, std::size_t max_words, int threads, Model& model)
+    : file_(file), threads_(threads) {
   if (const std::string kind = file.kind(); !kind.empty() && kind != "model") {
     throw InputError({.file = file.path(),
                       .cause = fmt::format("it is a {} file, not a model", kind),
@@ -15,10 +18,12 @@ Hdf5Words::Hdf5Words(const Hdf5File& file, std::size_t max_words, Model& model) 
   }
   model.settings = file.ReadAttributes();
   WordSieve words(max_words);
-  Vocabulary::ReadEach(file, [&](std::string_view word, std::uint64_t count) {
-    if (words.Add(word, count)) rows_.push_back(static_cast<std::uint32_t>(listed_));
-    ++listed_;
-  });
+  const auto [listed, counts] = Vocabulary::ReadRows(file);
+  listed_ = listed.size();
+  words.AddAll(listed, counts);
+  for (std::uint32_t row = 0; row < words.rows(); ++row) {
+    if (words.kept(row)) rows_.push_back(row);
+  }
   words.Finish(model, file.path());
   dim_ = ShapeOf("vectors")[1];
   model.vectors = RowsAt("vectors", {});
@@ -50,25 +55,30 @@ Matrix Hdf5Words::RowsAt(const std::string& name, std::span<const std::uint32_t>
 }
 
 Matrix Hdf5Words::ReadAnyRows(const std::string& name, std::span<const std::uint32_t> rows) const {
-  constexpr std::size_t kValuesInCache = std::size_t{1} << 20;
-  const std::size_t longest_run = 1 + kValuesInCache / dim_;
-  Matrix matrix(rows.size(), ShapeOf(name)[1]);
-  for (std::size_t first = 0, end = 1; first < rows.size(); first = end++) {
-    while (end < std::min(rows.size(), first + longest_run) && rows[end] == rows[end - 1] + 1)
-      ++end;
-    const MatrixView run = matrix.view().Slice(first, end - first);
-    file_.ReadRows(name, {.first_row = rows[first]}, run);
-    if (!AllFinite(run)) Refuse(name, "holds a value that is not a finite number");
-  }
+  constexpr std::size_t kValuesInCache = std::size_t{1} << 17;
+  constexpr std::size_t kValuesForAThread = std::size_t{1} << 21;  // Several huge pages.
+  Matrix matrix(rows.size(), dim_);
+  const DatasetReader reader = file_.OpenForThreads<float>(name, ShapeOf(name));
+  ParallelBatches(
+      threads_, rows.size(), 1 + kValuesForAThread / dim_, [&](Interval share, int /*thread*/) {
+        for (std::size_t first = share.begin, end = first + 1; first < share.end; first = end++) {
+          const std::size_t limit = std::min(share.end, first + kValuesInCache / dim_);
+          while (end < limit && rows[end] == rows[end - 1] + 1) ++end;
+          const MatrixView run = matrix.view().Slice(first, end - first);
+          reader.ReadRows(rows[first], run);
+          if (!AllFinite(run)) Refuse(name, "holds a value that is not a finite number");
+        }
+      });
   return matrix;
 }
 
 void Hdf5Words::ReadMatrices(ModelParts parts, Model& model) const {
   model.vectors = Read("vectors");
   if (parts >= ModelParts::kSubwords && file_.Has("subwords")) {
-    model.subwords = Subwords::Read(file_);
-    const ConstMatrixView rows = model.subwords->vectors.view();
-    if (rows.columns() != dim_ || !AllFinite(rows)) Refuse(Subwords::kVectorsName, "is damaged");
+    BucketIndex index = BucketIndex::Read(file_);
+    std::vector<std::uint32_t> all(index.buckets.size());
+    std::iota(all.begin(), all.end(), 0);
+    model.subwords = {std::move(index), ReadAnyRows(Subwords::kVectorsName, all)};
   }
   if (parts < ModelParts::kAll) return;
   if (model.subwords || file_.Has("word_rows")) model.word_rows = Read("word_rows");

@@ -13,7 +13,7 @@ namespace wordshard {
 class Hdf5Words {
  public:
   // Gives `model` all that the file holds but its matrices. `file` must outlive this.
-  Hdf5Words(const Hdf5File& file, std::size_t max_words, Model& model);
+  Hdf5Words(const Hdf5File& file, std::size_t max_words, int threads, Model& model);
 
   // From a dataset that has a row for each of the file's words.
   [[nodiscard]] Matrix Read(const std::string& name) const { return RowsAt(name, rows_); }
@@ -30,6 +30,7 @@ class Hdf5Words {
   [[noreturn]] void Refuse(const std::string& name, const std::string& cause) const;
 
   const Hdf5File& file_;
+  int threads_;
   std::size_t listed_ = 0;
   std::size_t dim_ = 0;
   std::vector<std::uint32_t> rows_;  // In the file, by word.

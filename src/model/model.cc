@@ -59,9 +59,9 @@ void Model::Write(Hdf5File& file) const {
   if (subwords) subwords->Write(file);
 }
 
-Model Model::Read(const Hdf5File& file, ModelParts parts, std::size_t max_words) {
+Model Model::Read(const Hdf5File& file, ModelParts parts, std::size_t max_words, int threads) {
   Model model;
-  const Hdf5Words words(file, max_words, model);
+  const Hdf5Words words(file, max_words, threads, model);
   words.ReadMatrices(parts, model);
   return model;
 }

@@ -86,8 +86,4 @@ BucketIndex BucketIndex::Read(const Hdf5File& file) {
   return index;
 }
 
-Subwords Subwords::Read(const Hdf5File& file) {
-  return {BucketIndex::Read(file), file.ReadMatrix(kVectorsName)};
-}
-
 }  // namespace wordshard

@@ -1,5 +1,7 @@
 #include "model/word_sieve.h"
 
+#include <algorithm>
+
 #include "wordshard/base/error.h"
 #include "wordshard/base/strings.h"
 #include "wordshard/text/tokenizer.h"
@@ -24,6 +26,15 @@ bool WordSieve::Add(std::string_view word, std::uint64_t count) {
     if (skipped == &repeated) skipped->first += fmt::format(", '{:.60}'", word);
   }
   return kept_.back();
+}
+
+void WordSieve::AddAll(std::span<const std::string> words, std::span<const std::uint64_t> counts) {
+  constexpr std::size_t kAhead = 16;
+  vocabulary_.Reserve(max_words_ > 0 ? std::min(max_words_, words.size()) : words.size());
+  for (std::size_t row = 0; row < words.size() && !full(); ++row) {
+    if (row + kAhead < words.size()) vocabulary_.Prefetch(words[row + kAhead]);
+    Add(words[row], counts[row]);
+  }
 }
 
 void WordSieve::Finish(Model& model, const std::string& file) {

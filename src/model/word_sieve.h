@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,8 @@ class WordSieve {
   // Passes over a word that is not UTF-8, is blank, has come before or is past the limit, and then
   // returns false.
   bool Add(std::string_view word, std::uint64_t count);
+  // All of a file's words, which is faster than one at a time.
+  void AddAll(std::span<const std::string> words, std::span<const std::uint64_t> counts);
   [[nodiscard]] bool full() const { return max_words_ > 0 && vocabulary_.size() == max_words_; }
   [[nodiscard]] std::size_t rows() const { return kept_.size(); }
   [[nodiscard]] bool kept(std::size_t row) const { return kept_[row]; }

@@ -4,6 +4,7 @@
 
 #include "python/bindings.h"
 #include "wordshard/eval/evaluation.h"
+#include "wordshard/eval/test_set_options.h"
 #include "wordshard/model/conversion.h"
 #include "wordshard/model/embedding.h"
 #include "wordshard/model/queries.h"
@@ -106,11 +107,7 @@ py::tuple Evaluate(const Model& model, const Strings& arguments, int threads) {
   TestPaths paths;
   EvalOptions options;
   Parse(arguments, [&](OptionSet& option) {
-    option("evaluate", paths.either, "", "");
-    option("similarity", paths.similarity, "", "");
-    option("analogy", paths.analogy, "", "");
-    option("synonyms", paths.synonyms, "", "");
-    option("score-column", paths.score_column, {1, 10'000}, "");
+    DeclareTestSets(option, paths);
     options.Declare(option);
   });
   const TestSets sets = TestSets::Load(paths);

@@ -94,7 +94,10 @@ Hdf5File Hdf5File::Create(const std::string& path, const std::string& kind) {
 Hdf5File Hdf5File::Open(const std::string& path) {
   const Calls check("read", path);
   const Object access = AccessProperties(check);
-  Hdf5File file(path, nullptr, check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access)));
+  hid_t id = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+  // A file that h5py has open in this process can be opened again only with h5py's locking.
+  if (id < 0) id = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  Hdf5File file(path, nullptr, check(id));
   const Setting version = file.ReadAttributes()["format_version"];
   const std::int64_t newest = FormatVersionOf(file.kind());
   if (std::holds_alternative<std::int64_t>(version) && version > Setting(newest)) {

@@ -87,29 +87,30 @@ void Vocabulary::Write(Hdf5File& file) const {
   file.WriteArray("counts", counts_);
 }
 
-void Vocabulary::ReadEach(const Hdf5File& file,
-                          const std::function<void(std::string_view, std::uint64_t)>& take) {
-  const std::vector<std::string> words = file.ReadStrings("words");
-  const auto counts = file.Has("counts") ? file.ReadArray<std::uint64_t>("counts")
-                                         : std::vector<std::uint64_t>(words.size());
+std::pair<std::vector<std::string>, std::vector<std::uint64_t>> Vocabulary::ReadRows(
+    const Hdf5File& file) {
+  std::vector<std::string> words = file.ReadStrings("words");
+  auto counts = file.Has("counts") ? file.ReadArray<std::uint64_t>("counts")
+                                   : std::vector<std::uint64_t>(words.size());
   if (counts.size() != words.size()) {
     throw InputError(
         {.file = file.path(),
          .cause = fmt::format("it has {} words but {} counts", words.size(), counts.size())});
   }
-  for (std::size_t row = 0; row < words.size(); ++row) take(words[row], counts[row]);
+  return {std::move(words), std::move(counts)};
 }
 
 Vocabulary Vocabulary::Read(const Hdf5File& file) {
   Vocabulary vocabulary;
-  ReadEach(file, [&](std::string_view word, std::uint64_t count) {
+  const auto [words, counts] = ReadRows(file);
+  for (const std::string& word : words) {
     const std::size_t row = vocabulary.size();
-    if (const WordId first = vocabulary.Add(word, count); first != row) {
+    if (const WordId first = vocabulary.Add(word, counts[row]); first != row) {
       throw InputError(
           {.file = file.path(),
            .cause = fmt::format("the word '{}' is in rows {} and {} of /words", word, first, row)});
     }
-  });
+  }
   return vocabulary;
 }
 

@@ -49,8 +49,8 @@ struct Model {
 
   void Write(Hdf5File& file) const;
   // `max_words` is 0 for all.
-  [[nodiscard]] static Model Read(const Hdf5File& file, ModelParts parts,
-                                  std::size_t max_words = 0);
+  [[nodiscard]] static Model Read(const Hdf5File& file, ModelParts parts, std::size_t max_words = 0,
+                                  int threads = 1);
 };
 
 }  // namespace wordshard

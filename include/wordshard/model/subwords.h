@@ -48,7 +48,6 @@ struct Subwords {
   // As the group /subwords.
   static constexpr const char* kVectorsName = "subwords/vectors";
   void Write(Hdf5File& file) const;
-  [[nodiscard]] static Subwords Read(const Hdf5File& file);
 };
 
 }  // namespace wordshard

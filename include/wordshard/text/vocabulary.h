@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "wordshard/store/hdf5_file.h"
@@ -23,6 +23,8 @@ class Vocabulary {
  public:
   // Adds to a word's count, appending the word if it is new.
   WordId Add(std::string_view word, std::uint64_t count);
+  void Reserve(std::size_t words) { words_.Reserve(words); }
+  [[gnu::always_inline]] void Prefetch(std::string_view word) const { words_.Prefetch(word); }
   // Of distinct words: most frequent first and ties in byte order, and cut to `max_size` unless
   // that is 0.
   [[nodiscard]] static Vocabulary Ranked(std::span<const std::vector<WordCount>> groups,
@@ -40,9 +42,9 @@ class Vocabulary {
   // As /words and /counts.
   void Write(Hdf5File& file) const;
   [[nodiscard]] static Vocabulary Read(const Hdf5File& file);
-  // Gives each row's word and count, whatever they are.
-  static void ReadEach(const Hdf5File& file,
-                       const std::function<void(std::string_view, std::uint64_t)>& take);
+  // Each row's word and count, whatever they are.
+  [[nodiscard]] static std::pair<std::vector<std::string>, std::vector<std::uint64_t>> ReadRows(
+      const Hdf5File& file);
 
  private:
   WordTable words_;
