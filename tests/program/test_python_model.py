@@ -137,9 +137,33 @@ def test_it_saves_all_of_a_file_that_has_gone(fasttext_model, output, tmp_path):
     model.save(output)
     assert contents(output) == contents(fasttext_model) and "loss" in contents(output)
     assert np.array_equal(pickle.loads(pickle.dumps(model))[UNKNOWN], model[UNKNOWN])
-    (tmp_path / "b.h5").write_text("other")
+    (tmp_path / "b.h5").touch()
+    stale.save(output)
+    with h5py.File(tmp_path / "b.h5", "r+") as file:
+        file["vectors"][0] = 0
     with pytest.raises(wordshard.Error, match="has changed"):
         stale.save(output)
+
+
+def test_saving_over_its_own_file_loses_nothing(model, output, tmp_path):
+    with pytest.warns(UserWarning, match="without n-grams"):
+        model.save(path := tmp_path / "a.bin")
+    model.save(path, "fasttext")
+    model.save(output)
+    for source, max_vocab in [(path, 0), (output, 10)]:
+        before = source.read_bytes()
+        with pytest.raises(wordshard.Error, match="would lose"):
+            wordshard.Model(source, max_vocab).save(source)
+        assert source.read_bytes() == before
+
+
+@needs_gensim
+def test_changing_its_attributes_cannot_part_words_from_vectors(model):
+    model.words.reverse()
+    assert np.array_equal(model.to_gensim()[A], model[A])
+    assert np.array_equal(model[list(model)], model.vectors)
+    with pytest.raises(AttributeError):
+        model.vectors = unit(model.vectors)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wordshard.errors import Error
-
 
 class HeldFile:
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -17,13 +15,15 @@ class HeldFile:
         weakref.finalize(self, os.close, self._descriptor)
         self._opened = os.fstat(self._descriptor)
 
+    def touched(self) -> bool:
+        """Whether it may have been changed in place since it was opened."""
+        now = os.fstat(self._descriptor)
+        return (now.st_size, now.st_mtime_ns) != (self._opened.st_size, self._opened.st_mtime_ns)
+
     @contextmanager
     def named(self) -> Iterator[bytes]:
-        """A path with the contents that the file had when it was opened."""
-        now = os.fstat(self._descriptor)
-        if (now.st_size, now.st_mtime_ns) != (self._opened.st_size, self._opened.st_mtime_ns):
-            raise Error(f"'{self._path}' has changed since this model was opened. Open it again.")
-        if self._path.exists() and os.path.samestat(self._path.stat(), now):
+        """A path with the file's contents."""
+        if self._path.exists() and os.path.samestat(self._path.stat(), self._opened):
             yield bytes(self._path)
             return
         with tempfile.NamedTemporaryFile(suffix=".h5") as copy:

@@ -1,10 +1,12 @@
 """Word vectors in memory. All the work is the C++ library's."""
 
 import json
+import operator
 import os
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path as FilePath
@@ -35,6 +37,8 @@ class Model:
     def __init__(self, path: Path, max_vocab: int = 0, *, threads: int | None = None) -> None:
         """Loads the file's first `max_vocab` words, or all. Uses all CPUs, or `threads`."""
         FilePath(path).stat()  # A missing file raises FileNotFoundError, as for open().
+        self._path: FilePath | None = FilePath(path).absolute()
+        self._max_vocab = max_vocab
         self._loading = arguments({"max_vocab": max_vocab, "threads": threads})
         # Only saving needs the matrices of training, which stay in an HDF5 file until then.
         self._file = HeldFile(path) if _core.is_hdf5(os.fsencode(path)) else None
@@ -46,6 +50,7 @@ class Model:
     def _of(cls, core: _core.Model) -> "Model":
         model = cls.__new__(cls)
         model._loading, model._file, model._core = [], None, core
+        model._path, model._max_vocab = None, 0
         return model
 
     @cached_property
@@ -57,7 +62,7 @@ class Model:
         """The vocabulary, in the order of the rows."""
         return self._core.words()
 
-    @cached_property
+    @property
     def vectors(self) -> Floats:
         """A row for each word: a read-only view of the model's own memory."""
         return self._core.vectors()
@@ -84,7 +89,7 @@ class Model:
         return self._core.size()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.words)
+        return iter(self._core.words())
 
     def __contains__(self, word: object) -> bool:
         """Whether the word is in the vocabulary."""
@@ -202,7 +207,8 @@ class Model:
 
         Takes that command's options, as in `evaluate("data/", case="exact", synonyms="pairs.txt")`.
         """
-        scores, notes = self._queries.evaluate(arguments({"evaluate": paths}) + arguments(options))
+        sets = [flag for path in paths for flag in arguments({"evaluate": path})]
+        scores, notes = self._queries.evaluate(sets + arguments(options))
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return dict(json.loads(scores))
@@ -216,10 +222,11 @@ class Model:
         """
         options = arguments({"format": format, "replace_spaces": replace_spaces})
         conversion = _core.Conversion(os.fsencode(path), options)
+        self._check_saving(FilePath(path), format, conversion.takes_all_parts())
         if self._file is None or not conversion.takes_all_parts():
             conversion.save(self._core)
             return
-        with self._file.named() as source:
+        with self._source(self._file) as source:
             conversion.convert(source, self._loading)
 
     def to_gensim(self) -> Any:
@@ -235,17 +242,42 @@ class Model:
             keyed.vectors_ngrams[buckets] = rows
         else:
             keyed = KeyedVectors(self.dim)
-        keyed.index_to_key = list(self.words)
-        keyed.key_to_index = {word: row for row, word in enumerate(self.words)}
+        keyed.index_to_key = self._core.words()
+        keyed.key_to_index = {word: row for row, word in enumerate(keyed.index_to_key)}
         keyed.vectors = self.vectors.copy()
-        keyed.expandos["count"] = self.counts.astype(np.int64)
+        keyed.expandos["count"] = self._core.counts().astype(np.int64)
         return keyed
 
     def _with_all_parts(self) -> _core.Model:
         if self._file is None:
             return self._core
-        with self._file.named() as source:
+        with self._source(self._file) as source:
             return _core.load(source, self._loading, True)
+
+    @contextmanager
+    def _source(self, file: HeldFile) -> Iterator[bytes]:
+        with file.named() as source:
+            if file.touched() and not self._is_in(source):
+                raise Error(f"'{self._path}' has changed since it was opened. Open it again.")
+            yield source
+
+    def _is_in(self, source: bytes) -> bool:
+        try:
+            stored = _core.load(source, self._loading, False)
+        except Error:
+            return False
+        same_words = stored.words() == self._core.words()
+        return same_words and np.array_equal(stored.vectors(), self.vectors)
+
+    def _check_saving(self, path: FilePath, format: Format | None, all_parts: bool) -> None:
+        has_ngrams = self._core.ngrams() is not None
+        if self._path and self._path.exists() and path.exists() and path.samefile(self._path):
+            has_more = self._file is not None or has_ngrams or self._core.counts().any()
+            if len(self) == self._max_vocab or (has_more and not all_parts):
+                raise Error(f"saving over '{path}' would lose part of it. Choose another name.")
+        if has_ngrams and format is None and path.suffix.lower() == ".bin":
+            message = f"'{path}' is word2vec's format, without n-grams. format='fasttext' has them."
+            warnings.warn(message, stacklevel=3)
 
 
 def _unpickled(contents: bytes) -> Model:
@@ -283,5 +315,5 @@ def _side_by_side(*columns: Iterable[str]) -> list[tuple[str, ...]]:
 
 
 def _check_count(count: int) -> None:
-    if count < 0:
+    if operator.index(count) < 0:
         raise Error(f"count cannot be {count}.")
