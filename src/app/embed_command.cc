@@ -34,10 +34,10 @@ class EmbedCommand : public Command {
     std::size_t without_words = 0;
     for (auto lines = input.Next(); !lines.empty(); lines = input.Next()) {
       std::vector<Embedder::Text> texts;
-      for (std::string& line : lines) {
-        CheckText(line, ++count);
-        texts.emplace_back(std::move(line));
-        if (texts.size() < kLinesAtOnce && &line != &lines.back()) continue;
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        CheckText(lines[i], ++count);
+        texts.emplace_back(std::move(lines[i]));
+        if (texts.size() < kLinesAtOnce && i + 1 < lines.size()) continue;
         const Embedder::Result result = embedder.Embed(texts, options_);
         without_words += result.without_words;
         PrintRows(result.vectors, threads);

@@ -68,7 +68,7 @@ class Bench:
 def write_model(path: Path, size: int) -> list[str]:
     """Vectors in clusters around a common mean, as trained ones are, and words of all lengths."""
     rng = np.random.default_rng(1)
-    words = [f"{'abcdefghij'[: row % 10]}{row:x}-" for row in range(size)]
+    words = [f"{'abcdefghij'[: row % 10]}{row}" for row in range(size)]
     centres = rng.standard_normal((1000, DIM), np.float32) + rng.standard_normal(DIM, np.float32)
     vectors = rng.standard_normal((size, DIM), np.float32) + centres[rng.integers(1000, size=size)]
     with h5py.File(path, "w") as file:
