@@ -31,8 +31,14 @@ SharedMemory::SharedMemory(const Communicator& ranks, std::size_t rows, std::siz
                            bool mapped_again) {
   const std::size_t bytes = Matrix::Bytes(rows, columns);
   std::size_t space = bytes + kHugePage;
-  addresses_ = Matrix(1, space / sizeof(float));
-  void* start = addresses_.view().data();
+  // Linux would otherwise refuse more addresses than it has memory, however few get touched.
+  void* start = mmap(nullptr, space, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) {
+    throw Error("there is no memory for a matrix of {} x {} numbers.", rows, columns);
+  }
+  addresses_ = {start, [space](void* first) { munmap(first, space); }};
+  madvise(start, space, MADV_HUGEPAGE);
   std::align(kHugePage, bytes, start, space);
   view_ = {static_cast<float*>(start), rows, columns};
   if (ranks.size() == 1 && !mapped_again) return;

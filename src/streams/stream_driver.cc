@@ -32,9 +32,8 @@ class StreamDriver {
         crew_(job_.threads()),
         threads_(job_.threads()) {
     const CacheDomains& domains = plan_.replica.domains;
-    const int holders = job_.world().Allreduce(domains.count_here(), Reduction::kSum);
-    task.method.SetWorkers(holders, plan_.replicas > 1);
-    flush_rounds_ = 1 + static_cast<std::uint64_t>(kTokensBetweenFlushes * holders /
+    task.method.SetWorkers(plan_.holders, plan_.replicas > 1);
+    flush_rounds_ = 1 + static_cast<std::uint64_t>(kTokensBetweenFlushes * plan_.holders /
                                                    plan_.rounds.tokens_per_round());
     job_.world().Together([&] {
       for (std::size_t p = 0; p < matrices().size(); ++p) Fill(p, run.checkpoints.resumed());

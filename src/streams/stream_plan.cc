@@ -27,6 +27,7 @@ StreamPlan::StreamPlan(const Job& job, const StreamTask& task)
       lane{sharers.rank(), job.world().Allreduce(sharers.size(), Reduction::kMin)},
       replica(task.method.parameters(), task.options.dim, DomainsOf(job, sharers, task.corpus.size),
               replicas > 1),
+      holders(job.world().Allreduce(replica.domains.count_here(), Reduction::kSum)),
       rounds(task.corpus.size),
       merges(task.corpus.size, job.total_threads(), replicas, replica.domains.count()),
       stride(rounds.Stride(job.total_threads())),
@@ -42,6 +43,8 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
   const bool alone = plan.sharers.size() == 1;
   const std::uint64_t base =
       plan.replicas > 1 && plan.merges_here() ? replica.ModelBytes() / plan.lane.count : 0;
+  const std::uint64_t held =
+      replica.domains.count_here() * task.method.WorkerBytes(plan.holders, plan.replicas > 1);
   std::string layout = fmt::format("{} cop{} of the model; {} rounds in an epoch", plan.replicas,
                                    plan.replicas == 1 ? "y" : "ies", plan.rounds.rounds());
   if (replica.has_copies()) {
@@ -55,7 +58,7 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
   const auto busy_here = EvenShare(busy, job.world().rank(), job.world().size()).size();
   return {.layout = layout,
           .words = task.corpus.vocabulary.size(),
-          .model_bytes = (alone ? shared : 0) + base,
+          .model_bytes = (alone ? shared : 0) + base + held,
           .node_shared_bytes = alone ? 0 : shared,
           .data_bytes = std::min(tokens, job.store_bytes()),
           .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),

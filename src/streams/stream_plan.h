@@ -18,6 +18,7 @@ struct StreamPlan {
   int replicas;
   MergeLane lane;
   Replica::Plan replica;
+  int holders;  // The pairs of a rank and a cache domain that train at once in the whole job.
   StreamSchedule rounds;
   MergeSchedule merges;
   std::uint64_t stride;  // The rounds between two reports, the only points where all threads meet.

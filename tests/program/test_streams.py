@@ -37,6 +37,12 @@ def test_a_dry_run_counts_the_copies_of_hot_rows(corpus, output):
     assert four - one == pytest.approx(4 * 2 * 200 * 8000 * 4 / 2**20, abs=2)
 
 
+def test_a_dry_run_counts_what_workers_hold(corpus, output):
+    line = training("fasttext-cbow", corpus, output, "--dim", 8000, "--buckets", 1)
+    plain = planned("memory per rank", *training("cbow", corpus, output, "--dim", 8000))
+    assert planned("memory per rank", *line) - plain > 200 * 8000 * 4 / 2**20
+
+
 def test_a_dry_run_counts_the_starting_model(corpus, output, tmp_path):
     start = tmp_path / "start.h5"
     train("cbow", corpus, start, "--dim", 8000, "--epochs", 1, "--window", 1, "--negative", 1)

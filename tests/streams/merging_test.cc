@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "support/matrices.h"
+#include "wordshard/base/machine.h"
 #include "wordshard/streams/replica_merger.h"
 #include "wordshard/streams/stream_schedule.h"
 
@@ -180,6 +181,11 @@ TEST(Replica, KeepsOnlyHotRowsAndTheirSumsApart) {
     EXPECT_EQ(replica.TrainedBy(2, 1)[0].rows.row(row)[19], shared);
     EXPECT_EQ(replica.TrainedBy(1, 0)[0].curvature[row], shared);
   }
+}
+
+TEST(SharedMemory, MayHaveMoreAddressesThanTheMachineHasMemory) {
+  const SharedMemory memory({}, 4 * MemoryLimit() / 1024, 256);
+  EXPECT_EQ(memory.view().padded().back(), 0);
 }
 
 TEST(Replica, TakesNothingMoreForOneDomain) {

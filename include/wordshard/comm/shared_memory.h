@@ -34,7 +34,7 @@ class SharedMemory {
   [[nodiscard]] static std::uint64_t AvailableBytes();
 
  private:
-  Matrix addresses_;  // The shared file is mapped over these, and goes with them.
+  std::shared_ptr<void> addresses_;  // The shared file is mapped over these, and goes with them.
   MatrixView view_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
