@@ -129,7 +129,8 @@ def test_buckets_count_towards_memory_and_only_those_in_use_are_stored(corpus, o
     rows = as_json("info", output)["buckets_in_use"]
     assert output.stat().st_size < 10e6
     extra = planned_megabytes("fasttext-cbow") - planned_megabytes("cbow")
-    assert extra == pytest.approx(rows * 40_000 / 2**20, rel=0.1)
+    held = 2 * 200  # Each word's mean takes two rows.
+    assert extra == pytest.approx((rows + held) * 40_000 / 2**20, rel=0.1)
 
 
 def test_a_run_that_diverges_after_a_checkpoint_keeps_it(corpus, tmp_path, output):
