@@ -202,16 +202,16 @@ class Wove : public GloveFits {
 void FillFitDefaults(MethodOptions& options, int distances, std::uint64_t tokens) {
   CommonOptions& common = options.common;
   const bool tuned = common.preset == Preset::kTuned;
-  // More distances give more cells, which need fewer passes, and larger counts. Past five, little
-  // changes.
+  // More distances give more cells, which need fewer passes, and larger counts. Few cells are soon
+  // overfitted, which a low rate and a small start put off.
   const bool wide = distances > 5;
   double weights = 0;
   for (int distance = 1; distance <= (wide ? kTunedWindow : distances); ++distance) {
     weights += options.counting.weighting == Weighting::kFlat ? 1 : 1.0 / distance;
   }
   SetIfOpen(common.epochs, tuned ? EpochsForSize(wide ? 7 : 15, tokens) : 15);
-  SetIfOpen(common.learning_rate, tuned ? 0.15 : 0.05);
-  SetIfOpen(common.start_radius, tuned ? 0.02 : 0.5 / common.dim);
+  SetIfOpen(common.learning_rate, tuned ? (wide ? 0.15 : 0.1) : 0.05);
+  SetIfOpen(common.start_radius, tuned && wide ? 0.02 : (tuned ? 0.15 : 0.5) / common.dim);
   SetIfOpen(options.Of<GloveOptions>().x_max, tuned ? std::round(10 * weights) : 10);
 }
 

@@ -58,7 +58,7 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   const auto size = static_cast<double>(tokens + 1);
   // Decay drops the directions that are weaker than the noise in the counts, which falls so.
   const double noise = std::min(3.0, std::sqrt(16e6 / size));
-  // In millionths. More costs fastText's CBOW its lead on word forms; a tree overfits sooner.
+  // In millionths. Word forms lie along weak directions, and a tree overfits sooner.
   const double decay = variant.cbow && variant.subwords && !tree ? 250 : 500;
   SetIfOpen(options.common.epochs, needs_steps ? EpochsForSize(5, tokens) : 5);
   // A run of under five epochs must get going sooner, unless its corpus makes up for them.
