@@ -64,35 +64,28 @@ void Transfer(const Calls& check, hid_t dataset, const std::vector<hsize_t>& sta
 }
 
 // Padded rows pass through a packed buffer, or HDF5 would make a system call for each row.
-template <class Float, class Order>
-void TransferRows(const Calls& check, hid_t dataset, Placement at, BasicMatrixView<Float> matrix,
-                  const Order& order) {
+template <class Float>
+void TransferRows(const Calls& check, hid_t dataset, Placement at, BasicMatrixView<Float> matrix) {
   const std::size_t columns = matrix.columns();
   if (columns == 0) return;
   const std::size_t batch = DivideRoundingUp(std::size_t{1} << 18, columns);
-  std::vector<float> packed(std::min(batch, order.size()) * columns);
-  for (std::size_t first = 0; first < order.size(); first += batch) {
-    const std::size_t rows = std::min(batch, order.size() - first);
+  std::vector<float> packed(std::min(batch, matrix.rows()) * columns);
+  for (std::size_t first = 0; first < matrix.rows(); first += batch) {
+    const std::size_t rows = std::min(batch, matrix.rows() - first);
     if constexpr (std::is_const_v<Float>) {
       for (std::size_t i = 0; i < rows; ++i) {
-        std::ranges::copy(matrix.row(order[first + i]), &packed[i * columns]);
+        std::ranges::copy(matrix.row(first + i), &packed[i * columns]);
       }
     }
     Transfer<Float>(check, dataset, {at.first_row + first * at.row_step, at.first_column},
                     {at.row_step, 1}, {rows, columns}, packed.data());
     if constexpr (!std::is_const_v<Float>) {
       for (std::size_t i = 0; i < rows; ++i) {
-        std::copy_n(&packed[i * columns], columns, matrix.row(order[first + i]).data());
+        std::copy_n(&packed[i * columns], columns, matrix.row(first + i).data());
       }
     }
   }
 }
-
-struct OwnOrder {
-  std::size_t rows;
-  [[nodiscard]] std::size_t size() const { return rows; }
-  std::size_t operator[](std::size_t row) const { return row; }
-};
 
 }  // namespace
 
@@ -247,13 +240,13 @@ void Hdf5File::CreateMatrix(const std::string& name, std::uint64_t rows, std::ui
 void Hdf5File::WriteRows(const std::string& name, Placement placement, ConstMatrixView rows) {
   const Calls check("write", path_, name);
   Object dataset = OpenDataset(check, file_, name);
-  TransferRows(check, dataset, placement, rows, OwnOrder{rows.rows()});
+  TransferRows(check, dataset, placement, rows);
   dataset.Close(check);
 }
 
 void Hdf5File::ReadRows(const std::string& name, Placement placement, MatrixView rows) const {
   const Calls check("read", path_, name);
-  TransferRows(check, OpenDataset(check, file_, name), placement, rows, OwnOrder{rows.rows()});
+  TransferRows(check, OpenDataset(check, file_, name), placement, rows);
 }
 
 void Hdf5File::WriteMatrix(const std::string& name, ConstMatrixView matrix) {
@@ -266,20 +259,6 @@ Matrix Hdf5File::ReadMatrix(const std::string& name) const {
   Matrix matrix(shape[0], shape[1]);
   ReadRows(name, {}, matrix.view());
   return matrix;
-}
-
-void Hdf5File::WriteMatrix(const std::string& name, ConstMatrixView matrix, RowOrder order) {
-  CreateMatrix(name, order.size(), matrix.columns());
-  const Calls check("write", path_, name);
-  Object dataset = OpenDataset(check, file_, name);
-  TransferRows(check, dataset, {}, matrix, order);
-  dataset.Close(check);
-}
-
-void Hdf5File::ReadRows(const std::string& name, Placement placement, MatrixView matrix,
-                        RowOrder order) const {
-  const Calls check("read", path_, name);
-  TransferRows(check, OpenDataset(check, file_, name), placement, matrix, order);
 }
 
 }  // namespace wordshard

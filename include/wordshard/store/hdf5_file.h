@@ -88,11 +88,6 @@ class Hdf5File {
   void ReadRows(const std::string& name, Placement placement, MatrixView rows) const;
   void WriteMatrix(const std::string& name, ConstMatrixView matrix);
   [[nodiscard]] Matrix ReadMatrix(const std::string& name) const;
-  // For a matrix that is kept in another order than the file's: the file's rows are order[0],
-  // order[1] and so on.
-  void WriteMatrix(const std::string& name, ConstMatrixView matrix, RowOrder order);
-  void ReadRows(const std::string& name, Placement placement, MatrixView matrix,
-                RowOrder order) const;
 
   // A dataset of float or std::uint8_t, not empty, for any threads to fill. Only the writer is safe
   // to use from them.
