@@ -8,6 +8,7 @@
 #include "wordshard/loading/corpus_loader.h"
 #include "wordshard/loading/resampling.h"
 #include "wordshard/methods/method_table.h"
+#include "wordshard/model/conversion.h"
 
 namespace wordshard {
 namespace {
@@ -42,6 +43,7 @@ class CountCommand : public Command {
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
     Job job(Communicator::World(), resources_);
+    job.world().Together([&] { CheckHdf5Name(output_); });
     Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
     if (resample_) corpus = Resampled(job, corpus, seed_);
     WriteCounts(job, corpus, shape_, OriginOf(corpus, text_), output_);

@@ -1,5 +1,7 @@
 #include "wordshard/model/conversion.h"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "wordshard/base/error.h"
@@ -25,6 +27,10 @@ void ReplaceSpaces(Vocabulary& vocabulary, const std::string& replacement) {
   vocabulary = std::move(replaced);
 }
 
+std::string EndingOf(const std::string& path) {
+  return AsciiLower(std::filesystem::path(UnpackedName(path)).extension().string());
+}
+
 }  // namespace
 
 std::vector<std::string> ModelFormatNames() {
@@ -32,10 +38,21 @@ std::vector<std::string> ModelFormatNames() {
 }
 
 ModelFormat FormatByName(const std::string& path) {
-  const std::string ending =
-      AsciiLower(std::filesystem::path(UnpackedName(path)).extension().string());
+  const std::string ending = EndingOf(path);
   if (ending == ".h5" || ending == ".hdf5") return ModelFormat::kHdf5;
   return ending == ".bin" ? ModelFormat::kWord2vecBinary : ModelFormat::kWord2vecText;
+}
+
+void CheckHdf5Name(const std::string& output) {
+  constexpr auto kOtherEndings = std::to_array<std::string_view>(
+      {".vec", ".bin", ".txt", ".tsv", ".csv", ".json", ".ftz", ".kv", ".npy", ".npz"});
+  if (UnpackedName(output) == output && std::ranges::count(kOtherEndings, EndingOf(output)) == 0) {
+    return;
+  }
+  throw Error(
+      "the output is HDF5, but '{}' names another format. End its name in .h5. Other formats come "
+      "from 'convert', or from Model.save in Python.",
+      output);
 }
 
 void Conversion::Check() const {

@@ -1,6 +1,7 @@
 #include "training/settled_options.h"
 
 #include "wordshard/base/version.h"
+#include "wordshard/model/conversion.h"
 #include "wordshard/model/formats.h"
 
 namespace wordshard {
@@ -11,6 +12,7 @@ SettledOptions::SettledOptions(const Job& job, TrainOptions asked, const Trainin
   MarkGiven();
   options.text.rules.Resolve();
   if (job.world().is_last()) options.Files().Check();
+  CheckHdf5Name(options.output);
   CheckSources(text);
   if (!options.init.empty()) {
     start =

@@ -13,6 +13,8 @@ namespace wordshard {
 [[nodiscard]] std::vector<std::string> ModelFormatNames();
 // By the ending, before any of a compressor.
 [[nodiscard]] ModelFormat FormatByName(const std::string& path);
+// For a command that writes only HDF5: throws if the name promises another format.
+void CheckHdf5Name(const std::string& output);
 
 struct Conversion {
   std::string output;
