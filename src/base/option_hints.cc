@@ -15,6 +15,7 @@ namespace {
 // Other programs' flags, in lower case and with dashes.
 constexpr auto kPeerFlags = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"binary", "the convert command, after training"},
+    {"corpus-file", "--corpus"},
     {"distance-weighting", "--weighting"},
     {"embedding-size", "--dim"},
     {"epoch", "--epochs"},

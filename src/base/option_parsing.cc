@@ -119,10 +119,14 @@ void OptionSet::Parse(std::span<const std::string> arguments) {
     Apply(entries);
   }
   for (const Option& option : options_) {
-    if (option.required && !option.given) {
-      throw Error("{} is missing. {}", option.positional ? option.placeholder : "--" + option.name,
-                  option.help);
-    }
+    if (!option.required || option.given) continue;
+    if (!option.positional) throw Error("--{} is missing. {}", option.name, option.help);
+    const auto list = std::ranges::find_if(options_, [](const Option& other) {
+      return other.given && !other.positional && other.kind == Option::Kind::kList;
+    });
+    if (list == options_.end()) throw Error("{} is missing. {}", option.placeholder, option.help);
+    throw Error("{0} is missing. --{1} takes all the values that follow it, so put {0} before it.",
+                option.placeholder, list->name);
   }
 }
 

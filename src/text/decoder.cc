@@ -92,10 +92,15 @@ void Decoder::Decode(ByteStream& source, const std::function<void(std::string_vi
                      &status);
       const std::string_view text(output.data(), written);
       if (text.find('\0') != std::string_view::npos) {
+        // --bad-bytes does not replace NUL, which is a valid character.
+        const std::string remedy = remedy_ == kCorpusDecodingRemedy
+                                       ? "Name the file's encoding with --encoding (utf-16le, for "
+                                         "one), or take the NUL bytes out."
+                                       : remedy_;
         throw InputError(
             {.file = source.name(),
              .cause = fmt::format("it holds a NUL byte, so it is not {} text", decoding_.encoding),
-             .remedy = "It may be UTF-16, or not text at all. " + remedy_});
+             .remedy = "It may be UTF-16, or not text at all. " + remedy});
       }
       take(text);
     } while (status == U_BUFFER_OVERFLOW_ERROR);

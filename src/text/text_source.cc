@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "wordshard/base/error.h"
+#include "wordshard/base/strings.h"
 #include "wordshard/text/tokenizer.h"
 
 namespace wordshard {
@@ -26,7 +27,7 @@ void TextBatch::AddLine(std::string_view text) {
 }
 
 void TextBatch::AddToken(std::string_view token) {
-  if (!token.empty()) Add(true, token, '\0');
+  if (!Trim(token).empty()) Add(true, token, '\0');
 }
 
 void TextBatch::EndLine() {

@@ -67,7 +67,7 @@ std::vector<std::string> Ailments(const Hdf5File& model, const Recipe& recipe, s
     }
     ailments.push_back(fmt::format(
         "the corpus is too small for {}, which needs about {} tokens and has {}. Give more text, "
-        "start from published vectors with --init{}.",
+        "or start from published vectors with --init{}.",
         method.name, method.fewest_tokens, tokens, others));
   }
   return ailments;

@@ -60,7 +60,9 @@ def main_scores(study: Study) -> Captioned:
     for pane, measure in zip(panes, study.headlines, strict=True):
         for row, model in enumerate(models):
             values, margins = values_and_margins([model.estimate(measure)])
-            pane.errorbar(values, [row], xerr=margins, ms=5, **style_of(lines.index(model.line)))
+            if not np.isnan(values[0]):
+                style = style_of(lines.index(model.line))
+                pane.errorbar(values, [row], xerr=margins, ms=5, **style)
         pane.set_yticks(range(len(models)), labels)
         pane.set_ylim(len(models) - 0.5, -0.5)
         pane.set_xlim(possible(pane.get_xlim(), measure))
@@ -79,12 +81,13 @@ def scores_against(
             x = [place(model, i) for model in models]
             if "seed" not in models[0].settings:  # Published vectors have no window and no time.
                 drawn[name] = pane.axhline(values[0], color=f"C{i}", linestyle=":")
-            elif not np.isnan(x).all():
+            elif not np.isnan(np.add(x, values)).all():
                 drawn[name] = pane.errorbar(
                     x, values, margins, ls=line_style, elinewidth=0.6, ms=4, **style_of(i)
                 )
         pane.set(xlabel=label, ylim=possible(pane.get_ylim(), measure))
-    add_legend(figure, drawn)
+    if drawn:
+        add_legend(figure, drawn)
     return figure
 
 

@@ -60,6 +60,7 @@ def manual() -> str:
 def named_values(given: Mapping[str, object]) -> Iterator[tuple[str, bytes]]:
     """As the library takes them. None leaves an option out, but False sets it."""
     lists = {option.keyword for option in OPTIONS if option.takes_many}
+    files = {option.keyword for option in OPTIONS if option.placeholder == "FILE"}
     for keyword, value in given.items():
         if value is None:
             continue
@@ -68,7 +69,8 @@ def named_values(given: Mapping[str, object]) -> Iterator[tuple[str, bytes]]:
         elif keyword in lists:
             yield from ((keyword, path) for path in _paths(keyword, value))
         elif isinstance(value, Iterable):
-            raise TypeError(f"{keyword} takes one value, not a {type(value).__name__}.")
+            wanted = "the path of a file" if keyword in files else "one value"
+            raise TypeError(f"{keyword} takes {wanted}, not a {type(value).__name__}.")
         elif isinstance(value, bool):
             yield keyword, b"yes" if value else b"no"
         else:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from wordshard import _core
 from wordshard.display import Display
+from wordshard.errors import Error
 from wordshard.model import Model
 from wordshard.relay import Relay
 from wordshard.train_options import OPTIONS, PATH_TYPES, manual, named_values
@@ -20,6 +21,7 @@ from wordshard.train_options import OPTIONS, PATH_TYPES, manual, named_values
 TrainingState = _core.TrainingState
 LOG = logging.getLogger("wordshard")
 PACKAGE = Path(__file__).parent
+TEXT_KEYWORDS = ("corpus", "counts", "config")  # A config file may name the text.
 
 
 class TrainingWarning(UserWarning):
@@ -70,8 +72,8 @@ class _Listener:
 
 
 def train(
-    *,
     sentences: Iterable[str | Iterable[str]] | None = None,
+    *,
     on_epoch: Callable[[TrainingState], object] | None = None,
     progress: bool | None = None,
     **options: object,
@@ -89,6 +91,15 @@ def train(
     """
     if isinstance(sentences, PATH_TYPES):
         raise TypeError("sentences takes an iterable of sentences. Give a path as corpus=.")
+    if on_epoch is not None and not callable(on_epoch):
+        raise TypeError(f"on_epoch takes a function, not {on_epoch!r}.")
+    if sentences is None and all(options.get(key) is None for key in TEXT_KEYWORDS):
+        named = [key for key in options if key not in {option.keyword for option in OPTIONS}]
+        unknown = f" There is no option {named[0]}=." if named else ""
+        raise Error(
+            "the text is missing. Give a path as corpus=, lines or lists of tokens as sentences=, "
+            f"or a file from 'count' as counts=.{unknown}"
+        )
     display = Display(progress)
     listener = _Listener(_core.Sentences(() if sentences is None else sentences), on_epoch, display)
     stop = _core.Cancellation()
@@ -106,8 +117,8 @@ def train(
 
 def _add_declared_options(function: Callable[..., Model]) -> None:
     signature = inspect.signature(function)
-    own = list(signature.parameters.values())[:-1]
-    parameters = [*(option.parameter() for option in OPTIONS), *own]
+    sentences, *own, _ = signature.parameters.values()
+    parameters = [sentences, *(option.parameter() for option in OPTIONS), *own]
     vars(function)["__signature__"] = signature.replace(parameters=parameters)
     function.__doc__ = f"{inspect.getdoc(function)}\n\n{manual()}"
 
