@@ -25,6 +25,7 @@ class Loader {
   Corpus Load(std::span<const std::string> paths, const Vocabulary* known) {
     const ShardPlan plan = Plan(paths);
     corpus_.shards = plan.shards.size();
+    corpus_.min_count = options_.FewestOccurrences();
     std::optional<WordTable> listed;
     world_.Together([&] {
       if (!options_.word_list.empty()) listed = ReadWordList(options_.word_list, options_.rules);

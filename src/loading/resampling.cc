@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <limits>
 #include <numeric>
 
 #include "loading/token_moves.h"
@@ -12,6 +13,8 @@ namespace {
 // The lines that start within a stretch are one thread's work. Their copies are shuffled, so that
 // none is trained twice in a row, but stay near, so that they stay on their rank.
 constexpr std::uint64_t kStretchTokens = 1 << 16;
+
+constexpr WordId kLeftOut = std::numeric_limits<WordId>::max();
 
 // One huge line would be its own only sample.
 std::uint64_t LongestWholeLine(std::uint64_t tokens) {
@@ -28,7 +31,7 @@ class Resampler {
         seed_(seed),
         stretches_(DivideRoundingUp(size_, kStretchTokens)),
         ours_(StretchesOf(world_.rank())),
-        source_(std::make_shared<TokenStore>(whole.tokens)),
+        source_(whole.tokens),
         lines_(ours_.size()) {
     FetchOverhang();
     FindLines();
@@ -36,19 +39,23 @@ class Resampler {
     Draw();
   }
 
-  void Fill(Corpus& sample) {
+  // Gives the sample its tokens, each as its word's new id, and without those that are kLeftOut.
+  void Fill(Corpus& sample, std::vector<WordId> new_ids) {
+    const auto source =
+        std::make_shared<TokenStore::Source>(TokenStore::Source{source_, std::move(new_ids)});
+    sample.tokens = {};
     std::vector<SpillStore::Blob> excerpts(ours_.size());
     std::vector<std::uint64_t> starts(stretches_ + 1);
     ForEachStretch([&](std::uint64_t stretch, int /*thread*/) {
-      const std::vector<TokenStore::Excerpt> drawn = ExcerptsOf(stretch);
+      const std::vector<TokenStore::Excerpt> drawn = ExcerptsOf(stretch, source->new_ids);
       excerpts[stretch - ours_.begin] = job_.store().Put(std::as_bytes(std::span(drawn)));
       starts[stretch + 1] = drawn.empty() ? 0 : drawn.back().end;
     });
     Accumulate(starts);
     sample.size = starts.back();
     for (std::uint64_t stretch = ours_.begin; stretch < ours_.end; ++stretch) {
-      sample.tokens.PutExcerpts(starts[stretch], std::move(excerpts[stretch - ours_.begin]),
-                                source_, stretch * kStretchTokens);
+      sample.tokens.PutExcerpts(starts[stretch], std::move(excerpts[stretch - ours_.begin]), source,
+                                stretch * kStretchTokens);
     }
     std::vector<Holding> held(world_.size());
     for (int rank = 0; rank < world_.size(); ++rank) {
@@ -90,13 +97,13 @@ class Resampler {
       wanted[rank].end =
           std::min(size_, StretchesOf(rank).end * kStretchTokens + LongestWholeLine(size_));
     }
-    MoveTokens(job_, held, wanted, *source_);
+    MoveTokens(job_, held, wanted, source_);
   }
 
   void FindLines() {
     ForEachStretch([&](std::uint64_t stretch, int /*thread*/) {
       std::vector<Token> tokens(PositionsOf(stretch).size());
-      source_->Read(PositionsOf(stretch).begin, tokens);
+      source_.Read(PositionsOf(stretch).begin, tokens);
       std::vector<std::uint32_t>& starts = lines_[stretch - ours_.begin];
       for (std::uint32_t i = 0; i < tokens.size(); ++i) {
         if (StartsLine(tokens[i])) starts.push_back(i);
@@ -178,18 +185,34 @@ class Resampler {
     });
   }
 
-  [[nodiscard]] std::vector<TokenStore::Excerpt> ExcerptsOf(std::uint64_t stretch) const {
+  // A word that is left out parts its line into two excerpts.
+  [[nodiscard]] std::vector<TokenStore::Excerpt> ExcerptsOf(std::uint64_t stretch,
+                                                            std::span<const WordId> new_ids) const {
     const std::vector<std::uint32_t>& edges = lines_[stretch - ours_.begin];
     const std::uint64_t first = first_line_[stretch] - first_line_[ours_.begin];
-    std::vector<TokenStore::Excerpt> drawn;
+    std::vector<std::size_t> drawn;
     for (std::size_t line = 0; line + 1 < edges.size(); ++line) {
-      drawn.insert(drawn.end(), copies_[first + line].load(),
-                   {edges[line], edges[line + 1] - edges[line]});
+      drawn.insert(drawn.end(), copies_[first + line].load(), line);
     }
     Rng rng({seed_, StableHash("resample order"), stretch});
     Shuffle(std::span(drawn), rng);
-    for (std::size_t i = 1; i < drawn.size(); ++i) drawn[i].end += drawn[i - 1].end;
-    return drawn;
+
+    std::vector<Token> tokens(edges.back());
+    source_.Read(PositionsOf(stretch).begin, tokens);
+    std::vector<TokenStore::Excerpt> excerpts;
+    constexpr std::uint32_t kStartBits = (1U << 31) - 1;
+    std::uint32_t kept = 0;
+    for (const std::size_t line : drawn) {
+      const std::uint32_t kept_before = kept;
+      for (std::uint32_t at = edges[line]; at < edges[line + 1]; ++at) {
+        const std::uint32_t start = at;
+        while (at < edges[line + 1] && new_ids[WordOf(tokens[at])] != kLeftOut) ++at;
+        if (at == start) continue;
+        excerpts.push_back({start & kStartBits, kept == kept_before, kept + (at - start)});
+        kept = excerpts.back().end;
+      }
+    }
+    return excerpts;
   }
 
   Job& job_;
@@ -198,17 +221,18 @@ class Resampler {
   std::uint64_t seed_;
   std::uint64_t stretches_;
   Interval ours_;
-  std::shared_ptr<TokenStore> source_;
+  TokenStore source_;
   std::vector<std::vector<std::uint32_t>> lines_;  // For each of ours, from its first position.
   std::vector<std::uint64_t> first_line_;          // Of every stretch, and the number of lines.
   std::vector<std::atomic<std::uint8_t>> copies_;  // Of each of our lines.
 };
 
 // Collective.
-std::vector<std::uint64_t> CountOccurrences(const Job& job, const Corpus& corpus) {
+std::vector<std::uint64_t> CountOccurrences(const Job& job, const Corpus& corpus,
+                                            std::size_t words) {
   // Each thread counts the frequent words by itself, or all would fight over their cache lines.
-  const std::size_t frequent = std::min<std::size_t>(corpus.vocabulary.size(), 1 << 15);
-  std::vector<std::uint64_t> counts(corpus.vocabulary.size());
+  const std::size_t frequent = std::min<std::size_t>(words, 1 << 15);
+  std::vector<std::uint64_t> counts(words);
   job.world().Together([&] {
     ParallelFor(job.threads(), job.threads(), [&](std::size_t part, int /*thread*/) {
       std::vector<std::uint64_t> own(frequent);
@@ -229,15 +253,56 @@ std::vector<std::uint64_t> CountOccurrences(const Job& job, const Corpus& corpus
   return counts;
 }
 
+// A word that a sample lacks, or holds once or twice, would keep nearly its random start. Such
+// vectors are all alike, and would be the neighbours of the most frequent words.
+Vocabulary WordsOfSample(const Corpus& whole, std::span<const std::uint64_t> occurrences,
+                         const Vocabulary* known, int threads) {
+  std::vector<std::vector<WordCount>> groups(threads);
+  std::atomic<std::size_t> present = 0;
+  ParallelFor(threads, groups.size(), [&](std::size_t group, int /*thread*/) {
+    const Interval ids = EvenShare(occurrences.size(), group, groups.size());
+    std::size_t present_here = 0;
+    for (auto id = static_cast<WordId>(ids.begin); id < ids.end; ++id) {
+      const std::string_view word = whole.vocabulary.word(id);
+      const std::optional<WordId> old = known != nullptr ? known->Find(word) : std::nullopt;
+      if (!old && occurrences[id] < whole.min_count) continue;
+      groups[group].push_back({word, occurrences[id] + (old ? known->counts()[*old] : 0)});
+      present_here += occurrences[id] > 0 ? 1 : 0;
+    }
+    present += present_here;
+  });
+  if (present < 2) {
+    throw AgreedError(
+        "fewer than two words occur {} times or more in the sample that --resample drew. Lower "
+        "--min-count, or give more text.",
+        whole.min_count);
+  }
+  return Vocabulary::Ranked(groups, 0, threads);
+}
+
 }  // namespace
 
-Corpus Resampled(Job& job, const Corpus& whole, std::int64_t seed) {
-  Corpus sample{.vocabulary = whole.vocabulary,
-                .checksum = Rng({whole.checksum, static_cast<std::uint64_t>(seed)}).Next(),
-                .shards = whole.shards,
-                .resample_seed = seed};
-  Resampler(job, whole, seed).Fill(sample);
-  sample.occurrences = CountOccurrences(job, sample);
+Corpus Resampled(Job& job, const Corpus& whole, std::int64_t seed, const Vocabulary* known) {
+  Corpus sample{
+      .checksum = Rng({whole.checksum, whole.min_count, static_cast<std::uint64_t>(seed)}).Next(),
+      .shards = whole.shards,
+      .min_count = whole.min_count,
+      .resample_seed = seed};
+  Resampler resampler(job, whole, seed);
+  std::vector<WordId> new_ids(whole.vocabulary.size());
+  std::iota(new_ids.begin(), new_ids.end(), 0);
+  resampler.Fill(sample, new_ids);
+  const std::vector<std::uint64_t> occurrences = CountOccurrences(job, sample, new_ids.size());
+
+  sample.vocabulary = WordsOfSample(whole, occurrences, known, job.threads());
+  sample.occurrences.resize(sample.vocabulary.size());
+  for (WordId id = 0; id < new_ids.size(); ++id) {
+    new_ids[id] = sample.vocabulary.Find(whole.vocabulary.word(id)).value_or(kLeftOut);
+    if (new_ids[id] != kLeftOut) sample.occurrences[new_ids[id]] = occurrences[id];
+  }
+  resampler.Fill(sample, std::move(new_ids));
+  job.Say(fmt::format("the sample has {} tokens, and its vocabulary {} words", sample.size,
+                      sample.vocabulary.size()));
   return sample;
 }
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <optional>
 
 #include "study/common_words.h"
 #include "wordshard/base/json.h"
@@ -84,16 +85,28 @@ Json JsonOf(std::span<const Measure> measures) {
   return list;
 }
 
-// The text whose spelling the others follow: a lower-cased one, if there is one.
-std::size_t LeadingText(const Grid& grid) {
-  const auto lowercased = [](const StudyText& text) { return text.options.rules.lowercase; };
-  return std::ranges::max_element(grid.texts, {}, lowercased) - grid.texts.begin();
+std::string CorpusOf(const StudyText& text) { return Join(text.paths, "\n"); }
+
+// Of one corpus, or of all.
+std::vector<std::size_t> TextsOf(const Grid& grid, const std::optional<std::string>& corpus = {}) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < grid.texts.size(); ++i) {
+    if (!corpus || CorpusOf(grid.texts[i]) == *corpus) numbers.push_back(i);
+  }
+  return numbers;
 }
 
-CommonWords WordsOfAllTexts(const Grid& grid, std::span<const SavedText> texts) {
-  const std::size_t leading = LeadingText(grid);
+// The text whose spelling the others follow: a lower-cased one, if there is one.
+std::size_t LeadingText(const Grid& grid, std::span<const std::size_t> among) {
+  const auto lowercased = [&](std::size_t i) { return grid.texts[i].options.rules.lowercase; };
+  return *std::ranges::max_element(among, {}, lowercased);
+}
+
+CommonWords WordsOfTexts(const Grid& grid, std::span<const SavedText> texts,
+                         std::span<const std::size_t> among) {
+  const std::size_t leading = LeadingText(grid, among);
   CommonWords common(texts[leading].ReadVocabulary(), grid.texts[leading].options.rules.lowercase);
-  for (std::size_t i = 0; i < texts.size(); ++i) {
+  for (const std::size_t i : among) {
     try {
       if (i != leading) common.KeepThoseOf(LexiconOf(texts[i].ReadVocabulary(), CaseRule::kFold));
     } catch (const Error& error) {
@@ -111,12 +124,24 @@ class Scorer {
         folder_(folder),
         tests_(tests),
         threads_(threads),
-        common_(WordsOfAllTexts(grid, texts)) {
-    for (const StudyCell& cell : grid.cells) {
-      if (cell.published()) NarrowTo(cell.vectors);
+        common_(WordsOfTexts(grid, texts, TextsOf(grid))) {
+    for (const StudyText& text : grid.texts) {
+      const std::string corpus = CorpusOf(text);
+      if (of_corpus_.contains(corpus)) continue;
+      of_corpus_.emplace(corpus, WordsOfTexts(grid, texts, TextsOf(grid, corpus)));
     }
-    ChooseMapWords(texts[LeadingText(grid)]);
+    for (const StudyCell& cell : grid.cells) {
+      if (cell.published()) {
+        NarrowTo(cell.vectors);
+      } else if (cell.recipe.options.common.resample) {
+        NarrowToSampleOf(cell);
+      }
+    }
+    ChooseMapWords(texts[LeadingText(grid, TextsOf(grid))]);
     fingerprint_ = FingerprintOf(tests, common_.words(), map_words_);
+    for (const auto& [corpus, shared] : of_corpus_) {
+      fingerprint_ += Fingerprint({{"words", Join(shared.words().Words(), "\n")}});
+    }
   }
 
   [[nodiscard]] std::size_t words() const { return common_.words().size(); }
@@ -163,6 +188,18 @@ class Scorer {
     }
   }
 
+  void NarrowToSampleOf(const StudyCell& cell) {
+    const std::string path = folder_.ModelOf(cell);
+    if (!fs::exists(path)) return;
+    try {
+      const Lexicon sampled = LexiconOf(Vocabulary::Read(Hdf5File::Open(path)), CaseRule::kFold);
+      common_.KeepThoseOf(sampled);
+      of_corpus_.at(CorpusOf(grid_.texts[cell.text])).KeepThoseOf(sampled);
+    } catch (const std::exception& error) {
+      unreadable_[path] = Explain(error);
+    }
+  }
+
   void ChooseMapWords(const SavedText& text) {
     const Lexicon known = LexiconOf(common_.words(), tests_.options.case_rule);
     const bool named = !tests_.map_words.empty();
@@ -176,16 +213,25 @@ class Scorer {
     }
   }
 
-  [[nodiscard]] Json Score(const std::string& model_path) const {
-    Model model = common_.Restrict(LoadLexicon(model_path));
-    const Lexicon lexicon(std::move(model), tests_.options.case_rule);
+  // Among the few words that unlike corpora share, any two runs would have the same neighbours.
+  [[nodiscard]] NeighborLists NeighborsOf(const StudyCell& cell, const Lexicon& whole) const {
+    if (cell.published()) return {};
+    const CommonWords& shared = of_corpus_.at(CorpusOf(grid_.texts[cell.text]));
+    return NeighborsForStability({shared.Restrict(whole), tests_.options.case_rule}, threads_);
+  }
+
+  [[nodiscard]] Json Score(const StudyCell& cell) const {
+    std::optional<Lexicon> whole = LoadLexicon(folder_.ModelOf(cell));
+    const NeighborLists neighbors = NeighborsOf(cell, *whole);
+    const Lexicon lexicon(common_.Restrict(*whole), tests_.options.case_rule);
+    whole.reset();
     Json map = Json::object();
     for (const std::string& word : map_words_) {
       map[word] = Rounded(lexicon.vectors().row(lexicon.Find(word).value()));
     }
     const Evaluation evaluation = Evaluation::Run(lexicon, tests_.sets, tests_.options, threads_);
     return {{"measures", JsonOf(MeasuresOf(evaluation, threads_))},
-            {"neighbors", NeighborsForStability(lexicon, threads_)},
+            {"neighbors", neighbors},
             {"map", map}};
   }
 
@@ -205,7 +251,7 @@ class Scorer {
     std::string scores = fmt::format("scores/{}.json", Fingerprint(scored));
     if (!fs::exists(folder_.PathOf(scores))) {
       Say(fmt::format("scoring {}", cell.label));
-      WriteWholeFile(folder_.PathOf(scores), JsonText(Score(path)));
+      WriteWholeFile(folder_.PathOf(scores), JsonText(Score(cell)));
     }
     return scores;
   }
@@ -232,10 +278,11 @@ class Scorer {
   const StudyTests& tests_;
   int threads_;
   CommonWords common_;
+  std::map<std::string, CommonWords> of_corpus_;  // What the models of each corpus share.
   std::vector<std::string> map_words_;
   std::string fingerprint_;  // Of all but the model that decides its scores.
   std::map<std::string, std::size_t> published_columns_;
-  std::map<std::string, std::string> unreadable_;  // Published files, and why.
+  std::map<std::string, std::string> unreadable_;  // Models' files, and why.
 };
 
 Settings SettingsOfTests(const StudyTests& tests) {

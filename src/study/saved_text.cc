@@ -108,7 +108,8 @@ void SavedText::SaveTokens(const Job& job, const Corpus& corpus) const {
 
 Corpus SavedText::Load(Job& job) const {
   const Communicator& world = job.world();
-  Corpus corpus{.size = size_, .checksum = checksum_};
+  Corpus corpus{
+      .size = size_, .checksum = checksum_, .min_count = text_.options.FewestOccurrences()};
   corpus.share = ShareOfCorpus(size_, world.rank(), world.size());
   int missing = 0;
   world.Together([&] {

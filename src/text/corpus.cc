@@ -23,7 +23,7 @@ bool Corpus::HasAPair() const {
 struct TokenStore::Chunk {
   std::size_t size = 0;
   SpillStore::Blob contents;  // Tokens or, if there is a source, excerpts of it.
-  std::shared_ptr<const TokenStore> source;
+  std::shared_ptr<const Source> source;
   std::uint64_t source_first = 0;
 
   void Read(std::size_t skipped, std::span<Token> tokens) const {
@@ -34,8 +34,9 @@ struct TokenStore::Chunk {
          !tokens.empty(); ++next) {
       const std::size_t within = skipped - (next == excerpts.begin() ? 0 : std::prev(next)->end);
       const std::size_t count = std::min(tokens.size(), next->end - skipped);
-      source->Read(source_first + next->start + within, tokens.first(count));
-      if (within == 0) tokens[0] |= kLineStart;
+      source->tokens.Read(source_first + next->start + within, tokens.first(count));
+      for (Token& token : tokens.first(count)) token = source->new_ids[WordOf(token)];
+      if (within == 0 && next->starts_line != 0) tokens[0] |= kLineStart;
       tokens = tokens.subspan(count);
       skipped += count;
     }
@@ -52,7 +53,7 @@ void TokenStore::Put(std::uint64_t first, SpillStore::Blob tokens) {
 }
 
 void TokenStore::PutExcerpts(std::uint64_t first, SpillStore::Blob excerpts,
-                             std::shared_ptr<const TokenStore> source, std::uint64_t source_first) {
+                             std::shared_ptr<const Source> source, std::uint64_t source_first) {
   if (excerpts.size() == 0) return;
   Excerpt last;
   excerpts.Read(excerpts.size() - sizeof(last), std::as_writable_bytes(std::span(&last, 1)));

@@ -106,7 +106,9 @@ class TrainingRun {
   }
 
   void Resample(TrainingData& data) {
-    *data.corpus = Resampled(job_, *data.corpus, options().recipe.options.common.seed);
+    const std::optional<Model>& start = settled_->start;
+    *data.corpus = Resampled(job_, *data.corpus, options().recipe.options.common.seed,
+                             start ? &start->vocabulary : nullptr);
     const Settings of_sample = OriginOf(*data.corpus, options().text);
     for (const char* key : {"corpus_checksum", "corpus_tokens", "resample_seed"}) {
       data.origin[key] = of_sample.at(key);

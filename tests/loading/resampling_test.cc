@@ -53,7 +53,6 @@ TEST(Resampled, DrawsWholeLinesAlikeOnAnyRanksAndThreads) {
 
   Job alone({}, {.threads = 1});
   const Corpus whole = Load(alone, lines);
-  EXPECT_EQ(sample.vocabulary.Words(), whole.vocabulary.Words());
   EXPECT_TRUE(LinesOf(alone, Resampled(alone, whole, 7)) == drawn);
   EXPECT_EQ(Resampled(alone, whole, 7).checksum, sample.checksum);
   const std::uint64_t before = alone.store().bytes_in_memory();
@@ -61,6 +60,32 @@ TEST(Resampled, DrawsWholeLinesAlikeOnAnyRanksAndThreads) {
   EXPECT_LE(alone.store().bytes_in_memory() - before, 8 * lines.size());
   EXPECT_FALSE(LinesOf(alone, other) == drawn);
   EXPECT_NE(other.checksum, sample.checksum);
+}
+
+TEST(Resampled, EqualsTheSampleWrittenOutAndLoaded) {
+  // Each line is there three times, so every word is in the whole corpus's vocabulary.
+  Rng rng({3});
+  Lines lines;
+  for (int line = 0; line < 4000; ++line) {
+    std::vector<std::string> words(1 + rng.Below(12));
+    for (std::string& word : words) word = std::to_string(rng.Below(1 + rng.Below(20'000)));
+    lines.insert(lines.end(), 3, words);
+  }
+  Job job(Communicator::World(), {.threads = 2});
+  const Lines written = LinesOf(job, Resampled(job, Load(job, lines), 7));
+  Vocabulary start;
+  start.Add("absent", 9);
+  for (int word = 15'000; word < 16'000; ++word) start.Add(std::to_string(word), word % 2);
+  for (const Vocabulary* known : std::vector<const Vocabulary*>{nullptr, &start}) {
+    const Corpus whole = LoadCorpus(job, {.source = ReadyTokens(lines)}, {.min_count = 3}, known);
+    const Corpus sample = Resampled(job, whole, 7, known);
+    const Corpus want = LoadCorpus(job, {.source = ReadyTokens(written)}, {.min_count = 3}, known);
+    EXPECT_LT(want.vocabulary.size(), whole.vocabulary.size());
+    EXPECT_EQ(sample.vocabulary.Words(), want.vocabulary.Words());
+    EXPECT_EQ(sample.vocabulary.counts(), want.vocabulary.counts());
+    EXPECT_EQ(sample.occurrences, want.occurrences);
+    EXPECT_TRUE(LinesOf(job, sample) == LinesOf(job, want));
+  }
 }
 
 TEST(Resampled, DrawsAHugeLineInPieces) {

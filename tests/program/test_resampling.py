@@ -12,7 +12,7 @@ from test_checkpoints import Job
     [(method, []) for method in STREAM_METHODS + BLOCK_METHODS]
     + [("skipgram", ["--loss", "hierarchical"])],
 )
-def test_a_sample_trains_with_the_whole_vocabulary(method, options, corpus, tmp_path):
+def test_a_model_lacks_the_words_that_its_sample_misses(method, options, corpus, tmp_path):
     """About a third of the words of one line are in no line of the sample."""
     lines = corpus.read_text().splitlines()
     lines[:30] = [f"{line} rare{number}" for number, line in enumerate(lines[:30])]
@@ -20,9 +20,11 @@ def test_a_sample_trains_with_the_whole_vocabulary(method, options, corpus, tmp_
     words, vectors = train(
         method, text, tmp_path / "m.h5", "--resample", "--min-count", 1, *options
     )
-    assert sorted(words) == sorted(set(text.read_text().split()))
+    rare = sum(word.startswith("rare") for word in words)
+    assert 10 < rare < 28
+    assert sorted(words[:-rare]) == sorted(set(corpus.read_text().split()))
     assert np.isfinite(vectors).all()
-    assert purity(words[:-30], vectors[:-30]) > 0.9
+    assert purity(words[:-rare], vectors[:-rare]) > 0.9
 
 
 def test_counts_of_a_sample_give_the_model_that_the_sample_gives(corpus, tmp_path):

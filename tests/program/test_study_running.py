@@ -67,14 +67,39 @@ def test_texts_vary_and_stability_needs_no_test_sets(study, corpus, tmp_path):
     _, alone = train("cbow", "late", tmp_path / "alone.h5", "--max-vocab", 150)
     assert np.array_equal(load(paths[9])[1], alone)
 
-    shared = sorted(set.intersection(*(set(load(path)[0]) for path in paths)))
     results = rows(tmp_path / "out/results.csv")
     assert [row["corpus"] for row in results] == ["early text"] * 2 + ["late"] * 2
     for i, row in enumerate(results):
+        of_corpus = paths[6 * (i // 2) :][:6]
+        shared = sorted(set.intersection(*(set(load(path)[0]) for path in of_corpus)))
         pairs = itertools.combinations([nearest(p, shared) for p in paths[3 * i :][:3]], 2)
         want = 10 * np.mean([len(a & b) for pair in pairs for a, b in zip(*pair, strict=True)])
         assert float(row["value"]) == pytest.approx(want, abs=0.1)
         assert float(row["low"]) < want < float(row["high"]) and float(row["seconds"]) > 0
+
+
+def test_stability_of_samples_is_on_the_words_of_their_own_corpus(study, corpus, tmp_path):
+    lines = corpus.read_text().splitlines()[:1500]
+    lines[:30] = [f"{line} rare{number}" for number, line in enumerate(lines[:30])]
+    (tmp_path / "ours").write_text("\n".join(lines))
+    foreign = [" ".join(f"x{word}" for word in line.split()) for line in lines]
+    (tmp_path / "foreign").write_text("\n".join(foreign + lines[40:42] * 20))
+    config = SMALL + "[A]\nmethod = cbow\ncorpus = ours, foreign\nresample = true\nmin-count = 1\n"
+    run(*study(config, "--seeds", 2))
+    paths = [tmp_path / "out" / cell["file"] for cell in rows(tmp_path / "out/cells.csv")][:2]
+    first, second = (set(load(path)[0]) for path in paths)
+    assert first != second
+    lists = [nearest(path, sorted(first & second)) for path in paths]
+    want = 10 * np.mean([len(a & b) for a, b in zip(*lists, strict=True)])
+    assert float(rows(tmp_path / "out/results.csv")[0]["value"]) == pytest.approx(want, abs=0.1)
+
+
+def test_a_score_that_no_model_has_draws_no_warning(study, corpus, tmp_path):
+    (tmp_path / "pairs.txt").write_text("chat chien 5\neau mer 7\nroi pain 1\n")
+    config = SMALL + "[A]\nmethod = cbow\nwindow = 2, 3\n"
+    log = run(*study(config, "--corpus", corpus, "--similarity", "pairs.txt")).stderr
+    assert "RuntimeWarning" not in log
+    assert "<svg" in (tmp_path / "out/report.html").read_text()
 
 
 def test_one_seed_and_no_test_sets_give_the_costs(study, corpus, tmp_path):

@@ -36,7 +36,8 @@ MEANINGS = {
     "synonyms": "A synonym hit is a rated partner among a word's nearest. Distinct hits count a "
     "pair once, however many sets have it. For average rank, lower is better.",
     "stability": "Stability is the share of a word's nearest neighbours that two seeds have in "
-    "common. It shows how far one run's neighbours can be trusted, not how good they are.",
+    "common, among the words that all models of its corpus have. It shows how far one run's "
+    "neighbours can be trusted, not how good they are.",
 }
 
 

@@ -27,17 +27,19 @@ inline constexpr std::uint64_t kRunTokens = 1024;
 // Tokens by their position in the whole corpus. Copies share their memory.
 class TokenStore {
  public:
-  // A line, or part of one, in another store. It starts a line here.
+  // A line, or part of one, in another store.
   struct Excerpt {
-    std::uint32_t start = 0;  // There, from the position that PutExcerpts is given.
-    std::uint32_t end = 0;    // Here, from the first excerpt's start.
+    std::uint32_t start : 31 = 0;  // There, from the position that PutExcerpts is given.
+    std::uint32_t starts_line : 1 = 0;
+    std::uint32_t end = 0;  // Here, from the first excerpt's start.
   };
+  struct Source;
 
   void Put(SpillStore& store, std::uint64_t first, std::span<const Token> tokens);
   void Put(std::uint64_t first, SpillStore::Blob tokens);
   // The positions from `first` on are to read as those excerpts of `source`, one after another.
   void PutExcerpts(std::uint64_t first, SpillStore::Blob excerpts,
-                   std::shared_ptr<const TokenStore> source, std::uint64_t source_first);
+                   std::shared_ptr<const Source> source, std::uint64_t source_first);
   // Drops whatever was put wholly within these positions.
   void Forget(Interval positions);
 
@@ -49,6 +51,11 @@ class TokenStore {
   std::map<std::uint64_t, std::shared_ptr<const Chunk>> chunks_;
 };
 
+struct TokenStore::Source {
+  TokenStore tokens;
+  std::vector<WordId> new_ids;  // What each of its words reads as.
+};
+
 // Words outside the vocabulary are gone, so windows reach across them.
 struct Corpus {
   Vocabulary vocabulary;
@@ -58,6 +65,7 @@ struct Corpus {
   std::size_t shards = 0;                  // How many parts it was read in.
   Interval share;                          // The positions that this rank holds.
   TokenStore tokens;
+  std::uint64_t min_count = 1;                // What a word needed, unless a starting model has it.
   std::optional<std::int64_t> resample_seed;  // If this is a bootstrap sample.
 
   // Whether any token of this rank's share has another before it on its line.

@@ -80,6 +80,9 @@ struct TextOptions {
            "Keep only the words in this file, however rare they are.");
   }
 
+  [[nodiscard]] std::uint64_t FewestOccurrences() const {
+    return word_list.empty() ? static_cast<std::uint64_t>(min_count) : 1;
+  }
   [[nodiscard]] Settings Record() const;
   // Throws if an option contradicts how the counts at `path` were made.
   void CheckAgainstCounts(const OptionSet& parsed, const Settings& recorded,
