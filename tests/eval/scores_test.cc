@@ -102,7 +102,7 @@ TEST(Evaluation, GivesNoScoreWhereNothingIsCovered) {
   const auto evaluation = Evaluation::Run(LexiconOf({"a"}, MatrixOf({{1}})), sets, {}, 1);
   EXPECT_THAT(evaluation.Text(), HasSubstr("0/1  nothing is covered"));
   EXPECT_THAT(evaluation.Json(),
-              testing::AllOf(HasSubstr("\"spearman\": null"), HasSubstr("\"accuracy\": null")));
+              testing::AllOf(HasSubstr("\"spearman\":null"), HasSubstr("\"accuracy\":null")));
 }
 
 }  // namespace
