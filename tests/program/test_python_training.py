@@ -28,7 +28,7 @@ def quick(**options):
 def test_paths_lines_and_tokens_give_the_commands_bits(method, corpus, output):
     words, vectors = train(method, corpus, output, "--epochs", 2)
     options = {"block_size": 32} if method in BLOCK_METHODS else {"sample": 0}
-    options |= {"buckets": 5000} if method.startswith("fasttext") else {}
+    options |= {"buckets": 5000} if "fasttext" in method else {}
     lines = corpus.read_text().splitlines()
     for text in [{"corpus": corpus}, {"sentences": lines}, {"sentences": map(str.split, lines)}]:
         model = wordshard.train(method=method, dim=20, threads=1, epochs=2, **options, **text)
