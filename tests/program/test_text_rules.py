@@ -44,7 +44,7 @@ def test_queries_and_tests_are_spelt_as_the_corpus_was(trained, output, tmp_path
 
 
 @pytest.mark.parametrize("language", ["en", "tr", "ro", "fa"])
-def test_python_spells_as_the_program_does(language, tmp_path):
+def test_python_spells_as_the_program_does(language, trained, output, tmp_path):
     rng = random.Random(1)
     letters, marks = "aIİßΣşŢﬁＡ𝐀µǄéя", "’‘ʼ´`\u2010\u2011\u00ad\u200b\u200c\u200e\u0301\ufe0f"
     words = ["".join(rng.choice(part) for part in (letters, marks, letters)) for _ in range(900)]
@@ -52,8 +52,8 @@ def test_python_spells_as_the_program_does(language, tmp_path):
     (tmp_path / "in").write_text("\n".join(words))
     files = ["--corpus", tmp_path / "in", "--output", tmp_path / "out"]
     run("prepare", *files, *PROSE, "--language", language)
-    rules = {"tokenize": "words", "lowercase": 1, "language": language, "text_rules": 2}
-    spelt = [wordshard.spelling(word, rules) for word in words]
+    trained("one two\n", *PROSE, "--language", language)
+    spelt = list(map(wordshard.Model(output).spell, words))
     assert spelt == (tmp_path / "out").read_text().splitlines()
 
 
