@@ -49,6 +49,9 @@ launch() {
   if $out_of_time; then requeue; fi
   case $WORDSHARD_LAUNCHER in
     srun)
+      # slurm 22.05's default barrier lets one node leave MPI_Init early, and its first message can
+      # crash a rank of another.
+      export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
       srun --mpi="${WORDSHARD_SRUN_MPI:-pmix}" --kill-on-bad-exit \
         --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" "$WORDSHARD" "$@" &
       ;;

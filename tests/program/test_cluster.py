@@ -35,7 +35,9 @@ def cluster(shared):
 
     def on_cluster(*arguments, **variables):
         line = [str(part) for part in (tool, "run", folder, *arguments)]
-        environment = os.environ | {"WORDSHARD_HOME": str(ROOT)} | variables
+        # The fence is the manual's advice for an srun of one's own.
+        site = {"WORDSHARD_HOME": str(ROOT), "SLURM_PMIX_FENCE": "ring"}
+        environment = os.environ | site | variables
         return subprocess.run(
             line, env=environment, input="", capture_output=True, text=True, timeout=300
         )

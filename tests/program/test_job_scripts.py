@@ -99,6 +99,12 @@ def test_a_sites_scripts_may_read_unset_variables(clone):
     assert clone.run("train", "model.h5")[-1].startswith("srun --mpi=pmi2 ")
 
 
+@pytest.mark.parametrize(("site", "fence"), [({}, "ring"), ({"SLURM_PMIX_FENCE": "tree"}, "tree")])
+def test_srun_gets_a_fence_that_holds_every_node(site, fence, clone):
+    clone.mock("srun", "echo $SLURM_PMIX_FENCE >>calls")
+    assert clone.run("train", "model.h5", **site)[-1] == fence
+
+
 def test_a_job_uses_the_mpirun_of_the_builds_conda_environment(clone):
     for name in ["conda-meta", "bin"]:
         (clone.folder / "build/env" / name).mkdir(parents=True)
