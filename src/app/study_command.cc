@@ -30,8 +30,8 @@ class StudyCommand : public Command {
     option.Positional();
     option.Required();
     option("data", data_, "DIR",
-           "Where the paths of test sets and published vectors start. If no test is named, its "
-           "similarity/ and analogy/ are used, if it has them.");
+           "Where the paths of test sets and published vectors start; by default, the current "
+           "folder. If no test is named, its similarity/ and analogy/ are used, if it has them.");
     option("seeds", defaults_.seeds, {1, 1000}, "How many times to train each model.");
     option("output", output_, "DIR", "The folder for the models and the report.");
     defaults_.text.Declare(option);
@@ -228,7 +228,7 @@ class StudyCommand : public Command {
 
   std::string config_path_;
   GridDefaults defaults_;
-  std::string data_ = ".";
+  std::string data_;
   std::string output_;
   TestPaths test_paths_;
   std::vector<std::string> map_words_;

@@ -163,7 +163,7 @@ class Scorer {
         const Json scored = Json::parse(std::ifstream(folder_.PathOf(scores)));
         neighbors.push_back(scored.at("neighbors").get<NeighborLists>());
       } catch (const std::exception& error) {
-        Say(fmt::format("'{}' has no scores: {}", cell.label, Explain(error)));
+        Say(fmt::format("'{}' has no scores: {}", cell.Name(), Explain(error)));
         entry["failure"] = Explain(error);
       }
     }
@@ -250,7 +250,7 @@ class Scorer {
                              {"format", kScoresFormat}};
     std::string scores = fmt::format("scores/{}.json", Fingerprint(scored));
     if (!fs::exists(folder_.PathOf(scores))) {
-      Say(fmt::format("scoring {}", cell.label));
+      Say(fmt::format("scoring {}", cell.Name()));
       WriteWholeFile(folder_.PathOf(scores), JsonText(Score(cell)));
     }
     return scores;

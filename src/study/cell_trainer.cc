@@ -19,10 +19,6 @@ namespace fs = std::filesystem;
 
 int WindowOf(const StudyCell* cell) { return cell->recipe.options.common.window; }
 
-std::string NameOf(const StudyCell& cell) {
-  return fmt::format("{}, seed {}", cell.label, cell.recipe.options.common.seed);
-}
-
 // Cells with the same key come from one run. Two copies of one text have the same origin.
 Settings RunKey(const StudyCell& cell, std::span<const Settings> origins) {
   Settings settings = cell.recipe.Used();
@@ -55,7 +51,7 @@ std::string FailureIn(const Communicator& world, const std::function<void()>& wo
 
 // Cells that share a terminal draw no bars, and their lines say whose they are.
 Observer ObserverAmongOthers(const StudyCell& cell) {
-  const auto named = [name = NameOf(cell)](const auto& tell) {
+  const auto named = [name = cell.Name()](const auto& tell) {
     return [name, tell](std::string_view line) { tell(fmt::format("{}: {}", name, line)); };
   };
   return {.note = named(ConsoleObserver().note), .warning = named(ConsoleObserver().warning)};
@@ -182,7 +178,7 @@ void CellTrainer::Train(const StudyRun& run) {
   const std::string path = folder_.ModelOf(*run.cell);
   const std::string failure = FailureIn(world, [&] {
     if (!OnLastRank(world, [&] { return fs::exists(path); })) {
-      job_.Say("cell: " + NameOf(*run.cell));
+      job_.Say("cell: " + run.cell->Name());
       TrainModel(*run.cell);
     }
     world.Together([&] {

@@ -48,6 +48,23 @@ const Option* TextOption(const std::string& name) {
 
 bool IsTextSetting(const ConfigEntry& entry) { return TextOption(entry.name) != nullptr; }
 
+// A switch is recorded as 0 or 1, and shown as a config would give it.
+void NameSwitches(Settings& settings) {
+  static const std::set<std::string> switches = [] {
+    CellOptions cell;
+    OptionSet declared;
+    cell.Declare(declared);
+    std::set<std::string> names;
+    for (const Option& option : declared.options()) {
+      if (option.kind == Option::Kind::kSwitch) names.insert(option.name);
+    }
+    return names;
+  }();
+  for (auto& [key, value] : settings) {
+    if (switches.contains(OptionName(key))) value = ToString(value) == "1" ? "true" : "false";
+  }
+}
+
 bool TakesPaths(const Option* option) {
   return option != nullptr && (option->placeholder == "PATH" || option->placeholder == "FILE");
 }
@@ -153,6 +170,7 @@ CellOptions ReadCell(const ConfigEntry& heading, const Entries& entries,
 std::size_t Intern(Grid& grid, StudyText text) {
   if (text.paths.empty()) throw Error("--corpus is missing.");
   text.shown = SettingsOf(text);
+  NameSwitches(text.shown);
   const std::size_t number =
       std::ranges::find(grid.texts, text.shown, &StudyText::shown) - grid.texts.begin();
   if (number == grid.texts.size()) grid.texts.push_back(std::move(text));
@@ -185,7 +203,6 @@ void NameTexts(std::span<StudyText> texts) {
     for (StudyText& text : texts) {
       Setting& value = text.shown[key];
       if (TakesPaths(option)) value = Listed(value, names.size() < values.size());
-      if (option->kind == Option::Kind::kSwitch) value = ToString(value) == "1" ? "true" : "false";
       if (key == "corpus") text.label.insert(0, ToString(value));
       if (key != "corpus" && values.size() > 1) text.label += LabelPart(key, value);
     }
@@ -219,6 +236,10 @@ void Label(const Grid& grid, std::span<StudyCell* const> series,
 }
 
 }  // namespace
+
+std::string StudyCell::Name() const {
+  return published() ? label : fmt::format("{}, seed {}", label, recipe.options.common.seed);
+}
 
 void StudyText::Declare(OptionSet& option) {
   DeclareCorpus(option, paths);
@@ -258,6 +279,7 @@ void Grid::Relabel(const std::string& series) {
 Settings Grid::SettingsOfCell(const StudyCell& cell) const {
   if (cell.published()) return {{"vectors", cell.vectors}};
   Settings settings = cell.recipe.Used();
+  NameSwitches(settings);
   settings.insert(texts[cell.text].shown.begin(), texts[cell.text].shown.end());
   return settings;
 }

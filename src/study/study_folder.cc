@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "wordshard/base/random.h"
 #include "wordshard/base/strings.h"
@@ -58,6 +59,10 @@ std::string Fingerprint(const Settings& settings) {
     members.push_back(Quoted(name) + ": " + (text != nullptr ? Quoted(*text) : ToString(value)));
   }
   return fmt::format("{:016x}", StableHash('{' + Join(members, ", ") + '}'));
+}
+
+std::string StudyFolder::PathOf(const std::string& name) const {
+  return std::filesystem::path(path) / name;
 }
 
 std::string StudyFolder::ModelOf(const StudyCell& cell) const {

@@ -103,7 +103,9 @@ def test_a_score_that_no_model_has_draws_no_warning(study, corpus, tmp_path):
 
 
 def test_one_seed_and_no_test_sets_give_the_costs(study, corpus, tmp_path):
-    run(*study("corpus = missing\n" + BOTH_KINDS, "--corpus", corpus))
+    line = study("corpus = missing\n" + BOTH_KINDS, "--corpus", corpus)
+    line[line.index("out")] = "out/"
+    assert "wrote 'out/report.html'" in run(*line).stderr
     assert "only costs" in (tmp_path / "out/report.html").read_text()
     assert all(float(cell["cpu_seconds"]) > 0 for cell in rows(tmp_path / "out/cells.csv"))
 

@@ -76,6 +76,13 @@ TEST(Grid, JoinsLinesOfPathsAndHidesTheirFolders) {
   EXPECT_EQ(Cells("[A]\nmethod = cbow\nlowercase = no, yes\n")[1].label, "A, lowercase true");
 }
 
+TEST(Grid, NamesTheValuesOfAMethodsSwitches) {
+  EXPECT_THAT(Each(&StudyCell::label, "[A]\nmethod = wove\nresample = 0, 1\n"),
+              ElementsAre("A, resample false", "A, resample true"));
+  const Grid grid = GridOf("[A]\nmethod = wove\nsplit-dim = yes\n");
+  EXPECT_EQ(grid.SettingsOfCell(grid.cells[0]).at("split_dim"), Setting("true"));
+}
+
 TEST(Grid, GivesEachTextTheDefaultsOfItsSize) {
   const std::vector<std::uint64_t> tokens = {1000, 100'000'000};
   const auto cells = GridOf("[A]\nmethod = glove\ncorpus = small, large\n", 1, tokens).cells;

@@ -35,6 +35,8 @@ struct StudyCell {
   std::size_t text = 0;         // Among the grid's.
 
   [[nodiscard]] bool published() const { return !vectors.empty(); }
+  // The label, and the seed if it has one.
+  [[nodiscard]] std::string Name() const;
 };
 
 struct Grid {

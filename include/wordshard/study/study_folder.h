@@ -18,7 +18,7 @@ struct StudyFolder {
   std::string path;
   std::vector<Settings> origins;  // Of the grid's texts, as far as they have been read.
 
-  [[nodiscard]] std::string PathOf(const std::string& name) const { return path + '/' + name; }
+  [[nodiscard]] std::string PathOf(const std::string& name) const;
   [[nodiscard]] std::string ModelOf(const StudyCell& cell) const;
   // For a cell that trains on counts.
   [[nodiscard]] std::string CountsOf(const StudyCell& cell) const;
