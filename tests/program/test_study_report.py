@@ -8,10 +8,12 @@ import subprocess
 import numpy as np
 import pytest
 
-from study_report import inference, word_map
+from study_report import inference, markup, word_map
 from study_report.headline import headline
 from study_report.outputs import write_all
 from study_report.study import Study
+from study_report.tables import summary
+from study_report.trouble import table_of
 
 AWKWARD = "a_b & 100% {x} #1 ~^\\ [é] <$>"
 
@@ -68,6 +70,65 @@ def test_the_headline_hides_no_clear_result(scores, said, tmp_path):
     ]
     ((_, sentence),) = headline(Study(write_study(tmp_path, models)))
     assert re.search(said, sentence)
+
+
+def edit(path, change):
+    content = json.loads(path.read_text())
+    change(content)
+    path.write_text(json.dumps(content))
+
+
+def test_the_headline_names_the_beaten(tmp_path):
+    models = [(name, {}, {"weighted mean": x}) for name, x in [("A", 41), ("B", 40), ("C", 9)]]
+    ((_, sentence),) = headline(Study(write_study(tmp_path, models)))
+    assert sentence.endswith("ties with B. It is ahead of C.")
+
+
+def test_an_uncertain_best_hides_no_result_among_the_rest(tmp_path):
+    models = [(name, {}, {"weighted mean": x}) for name, x in [("A", 41), ("B", 40), ("C", 20)]]
+    write_study(tmp_path, models)
+    edit(tmp_path / "0.json", lambda a: a["measures"][0].update(values=[41, *[0, 82] * 25]))
+    study = Study(tmp_path)
+    assert "ties with B and C. But B is ahead of C, by 20.0" in headline(study)[0][1]
+    assert study.main_panel.verdict(study.headlines[0]) == "no clear best"
+
+
+@pytest.mark.parametrize(
+    ("task", "seeds", "marked"),
+    [
+        ("similarity", 1, True),
+        ("similarity", 2, False),
+        ("stability", 2, True),
+        ("stability", 3, False),
+    ],
+)
+def test_an_interval_that_leaves_out_the_seeds_is_marked(task, seeds, marked, tmp_path):
+    write_study(tmp_path, [("A", {}, {"weighted mean": 40})] * seeds)
+    for seed in range(seeds):
+        edit(tmp_path / f"{seed}.json", lambda scores: scores["measures"][0].update(task=task))
+    table = summary(Study(tmp_path))
+    assert table.rows[0][1].endswith("†") == ("†" in table.note) == marked
+
+
+def test_seeds_share_a_warning_that_differs_only_in_its_numbers():
+    cells = [
+        {"series": label[0], "label": label, "settings": {"seed": seed}, "warnings": warnings}
+        for label, seed, warnings in [
+            ("A", 1, "needs 5000 and has 1001.\ncollapsed"),
+            ("A", 2, "needs 5000 and has 998."),
+            ("B, dim 1", 1, "collapsed"),
+            ("B, dim 2", 1, "needs 5000 and has 7."),
+        ]
+    ]
+    assert table_of(cells, "warnings", "", "").rows == [
+        ["A", "needs 5000 and has 998 to 1001."],
+        ["A, seed 1; B, dim 1", "collapsed"],
+        ["B, dim 2", "needs 5000 and has 7."],
+    ]
+
+
+def test_the_latex_has_true_signs():
+    assert markup.for_latex("-9.8 ± 1.0†") == r"$-$9.8 $\pm$ 1.0$^\dagger$"
 
 
 def test_the_page_has_every_setting_and_captions_and_only_numbers_in_their_columns(large):

@@ -23,10 +23,18 @@ def listed(models: list[Model]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def the_rest(models: list[Model]) -> str:
+    return listed(models) if len(models) < MOST_NAMES else f"the other {len(models)}"
+
+
 def lead(test: Comparison, measure: Measure) -> str:
     gap = test.difference
     margin = f" ± {gap.margin:.{measure.digits}f}" if np.isfinite(gap.margin) else ""
     return f"{abs(gap.value):.{measure.digits}f}{margin}"
+
+
+def ahead(test: Comparison, measure: Measure) -> str:
+    return f"{named(test.better)} is ahead of {named(test.worse)}, by {lead(test, measure)}"
 
 
 def exceptions(study: Study, headline: Measure, tie: Comparison) -> Iterator[str]:
@@ -42,10 +50,7 @@ def exceptions(study: Study, headline: Measure, tie: Comparison) -> Iterator[str
         for test in study.main_panel.comparisons(part):
             same_pair = {test.better, test.worse} == {tie.better, tie.worse}
             if same_pair and test.adjusted_p * len(parts) < LEVEL:
-                yield (
-                    f" On {part.part or part.dataset} alone, {named(test.better)} is ahead of "
-                    f"{named(test.worse)}, by {lead(test, part)}."
-                )
+                yield f" On {part.part or part.dataset} alone, {ahead(test, part)}."
 
 
 def sentence(study: Study, panel: Panel, measure: Measure) -> str:
@@ -62,12 +67,14 @@ def sentence(study: Study, panel: Panel, measure: Measure) -> str:
         return f"{best}, and {result}. It is ahead of {named(ranked[1])} by {gap}."
     if not np.isfinite(ties[0].difference.margin):
         return f"{best}, but too few items are covered to compare the models."
-    beaten = len(tests) - len(ties)
-    return (
-        f"{best}, and ties with {listed([test.worse for test in ties])}."
-        + (f" It is ahead of the other{f' {beaten}' if beaten > 1 else ''}." if beaten else "")
-        + "".join(exceptions(study, measure, ties[0]))
-    )
+    beaten = [test.worse for test in tests if test.decided]
+    tied = [test.worse for test in ties]
+    text = f"{best}, and ties with {listed(tied) if beaten else the_rest(tied)}."
+    if beaten:
+        text += f" It is ahead of {the_rest(beaten)}."
+    if clear := panel.others_differ(measure):
+        text += f" But {ahead(clear, measure)}."
+    return text + "".join(exceptions(study, measure, ties[0]))
 
 
 def headline(study: Study) -> list[tuple[str, str]]:

@@ -15,15 +15,15 @@ LATEX_NAMES = {
     "<": "textless",
     ">": "textgreater",
     "|": "textbar",
-    "±": "textpm",
-    "†": "dag",
-    "×": "texttimes",
 }
+# As text, these need a font that a plain TeX has only in bitmaps, which publishers refuse.
+LATEX_FORMULAS = {"±": r"$\pm$", "†": r"$^\dagger$", "×": r"$\times$"}
 LATEX_HEAD = """% These tables need \\usepackage{booktabs,graphicx}.
 % For names in other scripts than Latin, use LuaLaTeX or XeLaTeX and a font that has them.
 
 """
-LATEX_PAGE_ROWS = 36
+LATEX_PAGE_ROWS = 30  # With room for the longest note.
+LATEX_LINE_LETTERS = 90
 LATEX_WAITING_FLOATS = 12  # LaTeX stops with an error when too many wait for a place.
 
 
@@ -45,11 +45,14 @@ def for_latex(text: str) -> str:
     def escape(char: str) -> str:
         if char in LATEX_NAMES:
             return f"\\{LATEX_NAMES[char]}{{}}"
+        if char in LATEX_FORMULAS:
+            return LATEX_FORMULAS[char]
         if char in "[]*":  # After the end of a row, these would be its arguments.
             return f"{{{char}}}"
         return f"\\{char}" if char in "#$%&_{}" else char
 
-    return "".join(map(escape, one_line(text))).replace("--", "-{}-")  # Options are no dashes.
+    escaped = "".join(map(escape, one_line(text))).replace("--", "-{}-")  # Options are no dashes.
+    return re.sub(r"^-(?=\d)", "$-$", escaped)
 
 
 def escaped_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
@@ -93,7 +96,8 @@ def latex_floats(table: Table, label: str) -> Iterator[str]:
         for i, side in enumerate(sides)
     )
     _, *rows = escaped_rows(table, for_latex, "\\textbf{%s}")
-    note = f"\\par\\smallskip\\footnotesize {for_latex(table.note)}\n" if table.note else ""
+    flush = "\\raggedright" if len(table.note) > LATEX_LINE_LETTERS else ""
+    note = f"\\par\\smallskip\\footnotesize{flush} {for_latex(table.note)}\n" if table.note else ""
     for page, first in enumerate(range(0, len(rows), LATEX_PAGE_ROWS), 1):
         body = "".join(" & ".join(row) + " \\\\\n" for row in rows[first:][:LATEX_PAGE_ROWS])
         title, ending = (

@@ -11,7 +11,8 @@ from study_report.page import page
 from study_report.plots import draw_all
 from study_report.settings import settings_tables
 from study_report.study import Study
-from study_report.tables import cost_table, detail_tables, summary_tables, trouble_tables
+from study_report.tables import cost_table, detail_tables, summary_tables
+from study_report.trouble import trouble_tables
 
 
 def write_csv(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> None:
@@ -65,7 +66,7 @@ def comparison_rows(study: Study) -> Iterator[Iterable[object]]:
 def write_all(folder: Path) -> None:
     study = Study(folder)
     sections = {
-        "Trouble": trouble_tables(study),
+        "Problems": trouble_tables(study),
         "Results": list(summary_tables(study)),
         "Cost": [cost_table(study)] if study.models else [],
         "All scores": list(detail_tables(study)),

@@ -8,6 +8,7 @@ from study_report.markup import as_html
 from study_report.plots import Plot
 from study_report.study import Study
 from study_report.tables import Table
+from study_report.trouble import span
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em; }
@@ -26,46 +27,36 @@ td { white-space: nowrap; vertical-align: top; }
 figure { margin: 2.5em 0; break-inside: avoid; }
 svg { max-width: 100%; height: auto; }
 """
-HOW_TO_READ = """A score is the mean over seeds ± half of its 95% interval, which allows for the
-seeds and for the choice of test items; † marks one seed, and so the items alone. A model wins only
-if a paired test, with Holm's correction, puts it ahead of every other beside it. That test can part
-models whose intervals overlap. Bold marks the best and those that tie with it."""
-MEANINGS = {
-    "similarity": "Similarity is the mean of the sets' correlations, each weighted by the pairs "
-    "that it covers. A pair that is in several sets is shared among them.",
-    "synonyms": "A synonym hit is a rated partner among a word's nearest. Distinct hits count a "
-    "pair once, however many sets have it. For average rank, lower is better.",
-    "stability": "Stability is the share of a word's nearest neighbours that two seeds have in "
-    "common, among the words that all models of its corpus have. It shows how far one run's "
-    "neighbours can be trusted, not how good they are.",
-}
+ONLY_COSTS = "This study has only costs. For scores, name test sets, or train two seeds or more."
 
 
-def chooses(study: Study) -> bool:
-    return bool(study.headlines) and study.main_panel is study.best_of_each_series
+def seeds_of(study: Study) -> str:
+    trained = [model for model in study.models if "seed" in model.settings]
+    if not trained:
+        return ""
+    counts = [len(model.cells) for model in trained]
+    seeds = span([str(count) for count in counts]) + (" seeds" if max(counts) > 1 else " seed")
+    resampled = all(model.settings.get("resample") == "true" for model in trained)
+    each = ", each on its own bootstrap sample of the lines" if resampled else ""
+    return f", with {seeds} a model{each}"
 
 
 def about(study: Study) -> str:
     texts = study.facts["texts"]
     source = ", ".join(dict.fromkeys(text["corpus"] for text in texts))
-    source += f", with {texts[0]['tokens']:,} tokens" if len(texts) == 1 else ""
+    source += f" ({texts[0]['tokens']:,} tokens)" if len(texts) == 1 else ""
     trainers = {cell.get("wordshard_version") for cell in study.facts["cells"]} - {None}
     scorer = study.facts["version"]
-    return (
-        f"Trained by wordshard {' and '.join(sorted(trainers)) or scorer} on {source}. "
-        f"All models are scored{f' by {scorer}' if trainers - {scorer} else ''} "
-        f"on the {study.facts['words']:,} words that they share."
-        + (" These results are for the best of each series:" if chooses(study) else "")
-    )
-
-
-def how_to_read(study: Study) -> str:
-    if not study.headlines:
-        return "This study has only costs. For scores, name test sets, or train two seeds or more."
-    tasks = {measure.task for measure in study.headlines}
-    parts = [HOW_TO_READ, *(text for task, text in MEANINGS.items() if task in tasks)]
-    if chooses(study):
-        parts.append("The first score chooses the best of a series, which flatters it a little.")
+    versions = " and ".join(sorted(trainers)) or scorer
+    parts = [f"Trained by wordshard {versions} on {source}{seeds_of(study)}."]
+    if any(measure.task != "stability" for measure in study.measures):
+        parts.append(f"The tests use the {study.facts['words']:,} words that all models share.")
+    if trainers - {scorer}:
+        parts.append(f"The scores are by version {scorer}.")
+    if study.models and not study.headlines:
+        parts.append(ONLY_COSTS)
+    if study.chooses:
+        parts.append("These results are for the best of each series:")
     return " ".join(parts)
 
 
@@ -86,7 +77,6 @@ def page(study: Study, sections: dict[str, list[Table]], plots: list[Plot]) -> s
     for name, tables in sections.items():
         bodies[name] = "".join(as_html(table, next(numbers)) for table in tables)
         if name == "Results":
-            bodies[name] += f'<p class="note">{how_to_read(study)}</p>\n' if study.models else ""
             bodies["Figures"] = "".join(map(figure, plots, count(1)))
     anchors = {name: name.lower().replace(" ", "-") for name, body in bodies.items() if body}
     links = " ".join(f'<a href="#{anchor}">{name}</a>' for name, anchor in anchors.items())

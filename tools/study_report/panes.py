@@ -24,6 +24,7 @@ def grid(
     rows = -(-len(headings) // columns)
     inches = (max(5, size[0] * columns + beside), size[1] * rows + 0.3)
     figure = Figure(figsize=inches, dpi=72, layout="constrained")
+    figure.get_layout_engine().set(hspace=0.06, wspace=0.04)
     figure.suptitle(title, x=0.005, ha="left", fontsize=11, fontweight="bold")
     panes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for spare in panes[len(headings) :]:

@@ -67,7 +67,7 @@ def main_scores(study: Study) -> Captioned:
         pane.set_ylim(len(models) - 0.5, -0.5)
         pane.set_xlim(possible(pane.get_xlim(), measure))
         pane.grid(axis="x", color="0.9")
-    return figure, f"The scores of {study.main_panel.name}. {BARS} Higher is better."
+    return figure, f"The main scores of {study.main_panel.name}; higher is better. {BARS}"
 
 
 def scores_against(
@@ -103,7 +103,10 @@ def against_window(study: Study) -> Captioned:
     figure = scores_against(study, "Scores by window", place, "window", "-")
     for pane in figure.axes:
         pane.set_xticks(study.windows)
-    return figure, f"How each score follows the window. {BARS} They are set a little apart."
+    return figure, (
+        f"The main scores against the window. {BARS} The marks of one window are shifted a little, "
+        "so that all can be seen."
+    )
 
 
 def against_time(study: Study) -> Captioned:
@@ -121,9 +124,8 @@ def against_time(study: Study) -> Captioned:
         pane.xaxis.set(major_locator=LogLocator(subs=(1, 3)), minor_formatter=NullFormatter())
         pane.xaxis.set_major_formatter("{x:g}")
     shared = len(times) < sum("seed" in model.settings for model in study.models)
-    return figure, f"Up and to the left is better. {BARS}" + (
-        " A model whose time is not that of one whole run of its own is left out." if shared else ""
-    )
+    caption = f"The main scores against training time; up and to the left is better. {BARS}"
+    return figure, caption + (" Models with a note on their cost are left out." if shared else "")
 
 
 def analogy_sections(study: Study) -> Captioned:
@@ -146,8 +148,9 @@ def analogy_sections(study: Study) -> Captioned:
     pane.set(ylabel="% right", ylim=(0, min(100, pane.get_ylim()[1], 1.6 * tallest or 1)))
     pane.margins(x=0.01)
     add_legend(figure, drawn)
+    who = "each model" if len(models) == len(study.models) else "the best model of each series"
     return figure, (
-        "The share of each section's questions that the best model of each series answers, with "
+        f"The share of each section's questions that {who} answers rightly, with "
         "95% intervals, which the axis may cut. A section with no question covered is left out."
     )
 

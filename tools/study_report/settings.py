@@ -49,18 +49,16 @@ def settings_tables(study: Study) -> Iterator[Table]:
         return ", ".join(values) if len(", ".join(values)) < 25 or len(values) == 1 else "varies"
 
     names = [name for name in names if name not in common]
-    for columns, suffix in in_groups(len(study.series) if names else 0):
+    several = len(study.series) > 1 or not trained
+    for columns, suffix in in_groups(len(study.series) if names and several else 0):
         series = dict(list(study.series.items())[columns])
         rows = [[name, *(entry(name, models) for models in series.values())] for name in names]
-        yield Table(
-            f"Settings of each series{suffix}",
-            ["", *series],
-            [row for row in rows if any(row[1:])],
-            note="A gap is a setting that the series does not use.",
-        )
+        rows = [row for row in rows if any(row[1:])]
+        note = "" if all(map(all, rows)) else "A gap is a setting that the series does not use."
+        yield Table(f"Settings of each series{suffix}", ["", *series], rows, note=note)
     for title, models in study.series.items():
         varied = [name for name in names if len(values_of(name, models)) > 1]
-        if len(varied) == 1 and entry(varied[0], models) != "varies":
+        if several and len(varied) == 1 and entry(varied[0], models) != "varies":
             continue
         for columns, suffix in in_groups(len(varied)):
             rows = [

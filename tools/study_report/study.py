@@ -45,6 +45,10 @@ class Model:
         value *= -1 if measure.lower_is_better else 1
         return float(value) if np.isfinite(value) else -np.inf
 
+    def spans_seeds(self, measure: Measure) -> bool:
+        """Whether its interval allows for the seeds. Two give just one value of stability."""
+        return len(self.cells) > (2 if measure.task == "stability" else 1)
+
     @property
     def cost_note(self) -> str:
         """Why the cost is not that of one whole run of its own, if it is not."""
@@ -95,6 +99,13 @@ class Panel:
     def against_best(self, measure: Measure) -> list[Comparison]:
         return self.comparisons(measure)[: len(self.ranked(measure)) - 1]
 
+    def others_differ(self, measure: Measure) -> Comparison | None:
+        """The clearest result among the rest, where the best is too uncertain to beat any."""
+        if self.leaders(measure):
+            return None
+        decided = [test for test in self.comparisons(measure) if test.decided]
+        return min(decided, key=lambda test: test.adjusted_p) if decided else None
+
     def leaders(self, measure: Measure) -> list[Model]:
         """The best, and those that it was not shown to beat. Empty if it beat none."""
         tests = self.against_best(measure)
@@ -110,6 +121,8 @@ class Panel:
             return f"{self.short_label(leaders[0])} wins"
         if np.isnan(self.against_best(measure)[0].difference.error):
             return "too few items"
+        if self.others_differ(measure):
+            return "no clear best"
         return f"tie of {len(leaders) or 'all'}" if scored > 2 else "tie"
 
     def short_label(self, model: Model) -> str:
@@ -173,6 +186,11 @@ class Study:
             return self.panels[0]
         alone = len(self.series) == 1
         return Panel("all models", self.models) if alone else self.best_of_each_series
+
+    @property
+    def chooses(self) -> bool:
+        """Whether the headline leaves some models out."""
+        return bool(self.headlines) and self.main_panel is self.best_of_each_series
 
     def heading(self, measure: Measure) -> str:
         if measure.role == "headline" and measure.task != "analogy":

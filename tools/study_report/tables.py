@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
 
 import numpy as np
 
+from study_report.notes import detail_note, summary_note
 from study_report.scores import Measure
 from study_report.study import Model, Panel, Study
 
 MOST_COLUMNS = 6  # Of models or windows: as many as a page has room for.
-GROUPS = ("series", "label")  # Of cells, the larger first.
 
 
 @dataclass
@@ -41,7 +40,9 @@ def with_margin(model: Model, measure: Measure) -> str:
     if not np.isfinite(found.value):
         return "n/a"
     margin = f" ± {number(found.margin, measure.digits)}" if np.isfinite(found.margin) else ""
-    return number(found.value, measure.digits) + margin + ("†" if len(model.cells) == 1 else "")
+    return (
+        number(found.value, measure.digits) + margin + ("" if model.spans_seeds(measure) else "†")
+    )
 
 
 def coverage(study: Study, measure: Measure) -> str:
@@ -57,7 +58,20 @@ def summary(study: Study) -> Table:
         table.rows.append([model.label, *(with_margin(model, m) for m in study.headlines)])
         table.bold |= {(row, i) for i, models in enumerate(leaders, 1) if model in models}
     table.rows.append(["Items covered", *(coverage(study, m) for m in study.headlines)])
+    table.note = summary_note(study)
     return table
+
+
+def verdicts(panels: list[Panel], measure: Measure) -> str:
+    """Each once, with the windows at which it holds."""
+    windows: dict[str, list[str]] = defaultdict(list)
+    for panel in panels:
+        windows[panel.verdict(measure)].append(panel.name.removeprefix("window "))
+    return " ".join(
+        f"Window{'s' if len(sizes) > 1 else ''} {', '.join(sizes)}: {verdict}."
+        for verdict, sizes in windows.items()
+        if verdict
+    )
 
 
 def by_window(study: Study, measure: Measure) -> Iterator[Table]:
@@ -71,8 +85,7 @@ def by_window(study: Study, measure: Measure) -> Iterator[Table]:
             for model in panel.models:
                 table.rows[lines.index(model.line)][column] = with_margin(model, measure)
             table.bold |= {(lines.index(model.line), column) for model in panel.leaders(measure)}
-        verdicts = {panel.name.capitalize(): panel.verdict(measure) for panel in panels}
-        table.note = " ".join(f"{name}: {text}." for name, text in verdicts.items() if text)
+        table.note = f"{verdicts(panels, measure)} {detail_note(measure)}".strip()
         yield table
 
 
@@ -90,6 +103,7 @@ def side_by_side(
         models = panel.models[columns]
         header = ["", "Covered", *map(panel.short_label, models), "Verdict"]
         table = Table(f"{title} ({panel.name}){suffix}", header, prose={len(header) - 1})
+        table.note = detail_note(next(iter(measures)))
         for row, (measure, name) in enumerate(measures.items()):
             scores = [with_margin(model, measure) for model in models]
             table.rows.append([name, coverage(study, measure), *scores, panel.verdict(measure)])
@@ -119,7 +133,7 @@ def detail_tables(study: Study) -> Iterator[Table]:
 
 
 def cost_table(study: Study) -> Table:
-    header = ["", "Seeds", "Columns", "Threads", "Seconds", "CPU %", "Peak MB", "Note"]
+    header = ["", "Seeds", "Dimensions", "Threads", "Seconds", "CPU %", "Peak MB", "Note"]
     table = Table("Cost of training", header, prose={len(header) - 1})
     for model in study.models:
         seconds = model.cost("seconds")
@@ -130,28 +144,11 @@ def cost_table(study: Study) -> Table:
         table.rows.append([model.label, *sizes, *costs, model.cost_note])
     if not any(model.cost_note for model in study.models):
         table.header, table.rows = header[:-1], [row[:-1] for row in table.rows]
-    table.note = "Means over the seeds, without reading and counting, which the study does once."
+    table.note = (
+        "Means over the seeds, without reading and counting, which the study does once. "
+        "100% of CPU is one busy core, and the peak is the memory of the largest rank."
+    )
     abreast = max(cell.get("side_by_side", 1) for model in study.models for cell in model.cells)
     if abreast > 1:
         table.note += f" Up to {abreast} cells ran side by side, each with its own threads."
     return table
-
-
-def trouble_tables(study: Study) -> list[Table]:
-    """A row for each message. It names a whole series or model where all its cells have it."""
-    cells = study.facts["cells"]
-
-    def table(key: str, title: str, heading: str) -> Table:
-        messages: dict[tuple[str, str], set[str | None]] = defaultdict(set)
-        for cell, group in product(cells, GROUPS):
-            messages[group, cell[group]].add(cell.get(key))
-        names: dict[str, dict[str, None]] = defaultdict(dict)
-        for cell in filter(lambda cell: key in cell, cells):
-            whole = [cell[group] for group in GROUPS if len(messages[group, cell[group]]) == 1]
-            name = whole[0] if whole else f"{cell['label']}, seed {cell['settings']['seed']}"
-            names[cell[key]][name] = None
-        rows = [["; ".join(whose), text] for text, whose in names.items()]
-        return Table(title, ["", heading], rows, prose={1})
-
-    tables = [table("failure", "Failed cells", "Cause"), table("warnings", "Warnings", "Warning")]
-    return [table for table in tables if table.rows]

@@ -56,7 +56,7 @@ def label_dots(pane: Any, words: list[str], points: Array) -> None:
         edge = np.clip(dot, place - half, place + half)
         if np.linalg.norm(edge - dot) > 2 * DOT_POINTS:
             ends = to_data(np.array([dot, edge]) + pane.bbox.min)
-            pane.plot(*ends.T, color="0.7", linewidth=0.5, zorder=0, scalex=False, scaley=False)
+            pane.plot(*ends.T, color="0.5", linewidth=0.5, zorder=0, scalex=False, scaley=False)
 
 
 def word_maps(study: Study) -> tuple[Any, str] | None:
@@ -84,7 +84,7 @@ def word_maps(study: Study) -> tuple[Any, str] | None:
     for pane, points in zip(panes, maps, strict=True):
         label_dots(pane, words, points)
     chosen = (
-        "The words were named by the study."
+        "The words are those of the setting map-words."
         if study.facts["tests"]["map_words"]
         else "These are frequent words that come in bursts in the text, as content words do."
     )
