@@ -93,6 +93,20 @@ def test_an_uncertain_best_hides_no_result_among_the_rest(tmp_path):
     assert study.main_panel.verdict(study.headlines[0]) == "no clear best"
 
 
+@pytest.mark.parametrize(("second", "named"), [(60, True), (31, False)])
+def test_the_best_of_a_series_hides_no_clear_result_on_another_score(second, named, tmp_path):
+    models = [
+        (series, {"window": window}, {"weighted mean": x, "words": y})
+        for series, window, x, y in [("A", 1, 50, 30), ("A", 2, 49, second), ("B", 1, 9, 9)]
+    ]
+    write_study(tmp_path, models)
+    stability = {"task": "stability", "role": "headline"}
+    for i in range(3):
+        edit(tmp_path / f"{i}.json", lambda scores: scores["measures"][1].update(stability))
+    first, other = (sentence for _, sentence in headline(Study(tmp_path)))
+    assert "window 2" not in first and ("“A, window 2” scores 60.0" in other) == named
+
+
 @pytest.mark.parametrize(
     ("task", "seeds", "marked"),
     [

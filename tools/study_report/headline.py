@@ -1,12 +1,13 @@
 """The study's main results, in sentences."""
 
 from collections.abc import Iterator
+from math import comb
 
 import numpy as np
 
 from study_report.inference import LEVEL
 from study_report.scores import Measure
-from study_report.study import Comparison, Model, Panel, Study
+from study_report.study import Comparison, Model, Study
 from study_report.tables import with_margin
 
 MOST_NAMES = 3
@@ -53,7 +54,8 @@ def exceptions(study: Study, headline: Measure, tie: Comparison) -> Iterator[str
                 yield f" On {part.part or part.dataset} alone, {ahead(test, part)}."
 
 
-def sentence(study: Study, panel: Panel, measure: Measure) -> str:
+def sentence(study: Study, measure: Measure) -> str:
+    panel = study.main_panel
     ranked, tests = panel.ranked(measure), panel.against_best(measure)
     if not ranked:
         return "No model has this score."
@@ -77,9 +79,20 @@ def sentence(study: Study, panel: Panel, measure: Measure) -> str:
     return text + "".join(exceptions(study, measure, ties[0]))
 
 
+def passed_over(study: Study, measure: Measure) -> str:
+    """The first score chooses the best of a series, so on another a better one may be left out."""
+    chosen = study.main_panel.ranked(measure)
+    top = max(study.models, key=lambda model: model.merit(measure))
+    if not chosen or top in chosen:
+        return ""
+    if top.less(chosen[0], measure).p_value * comb(len(study.models), 2) >= LEVEL:
+        return ""
+    return f" Of all models, {named(top)} scores {with_margin(top, measure)}, which is better."
+
+
 def headline(study: Study) -> list[tuple[str, str]]:
     """A heading and a sentence or two for each headline measure."""
     return [
-        (study.heading(measure), sentence(study, study.main_panel, measure))
+        (study.heading(measure), sentence(study, measure) + passed_over(study, measure))
         for measure in study.headlines
     ]

@@ -85,7 +85,8 @@ def by_window(study: Study, measure: Measure) -> Iterator[Table]:
             for model in panel.models:
                 table.rows[lines.index(model.line)][column] = with_margin(model, measure)
             table.bold |= {(lines.index(model.line), column) for model in panel.leaders(measure)}
-        table.note = f"{verdicts(panels, measure)} {detail_note(measure)}".strip()
+        table.note = verdicts(panels, measure)
+        table.note += f" {detail_note(measure)}" if measure.lower_is_better else ""
         yield table
 
 
