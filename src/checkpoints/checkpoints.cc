@@ -101,9 +101,13 @@ void Checkpoints::SetIdentity(Settings identity, const Settings& unrecorded) {
       change = DescribeChange(name, ToString(saved[name]), ToString(value));
       if (name == "method") break;
     }
-    if (change.empty()) return;
-    throw Error("cannot resume from '{}': {}. Undo that, or name a new --checkpoint folder.",
-                options_.folder, change);
+    if (!change.empty()) {
+      throw Error("cannot resume from '{}': {}. Undo that, or name a new --checkpoint folder.",
+                  options_.folder, change);
+    }
+    // The run keeps the defaults that it began with, however often later versions save it.
+    saved.emplace("begun_by_version", resumed_->ReadAttributes()["wordshard_version"]);
+    identity_.insert(saved.extract("begun_by_version"));
   });
 }
 

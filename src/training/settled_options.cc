@@ -97,7 +97,10 @@ void SettledOptions::FollowCheckpoint(const Job& job, const Hdf5File& checkpoint
   options.text.rules.FollowEdition(identity);
   if (!declared_.given("preset")) options.recipe.options.common.preset = PresetOf(identity);
   // Within one version, an option that differs was changed by the user, and that is refused.
-  const std::string version = ToString(checkpoint.ReadAttributes()["wordshard_version"]);
+  const auto begun_by = identity.find("begun_by_version");
+  const std::string version =
+      ToString(begun_by != identity.end() ? begun_by->second
+                                          : checkpoint.ReadAttributes()["wordshard_version"]);
   if (version == Version()) return;
   job.Say(fmt::format("options that are left out take the values in the checkpoint of version {}",
                       version));
