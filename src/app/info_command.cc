@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "wordshard/app/command.h"
+#include "wordshard/base/error.h"
 #include "wordshard/base/json.h"
 #include "wordshard/model/formats.h"
 
@@ -25,7 +26,13 @@ Description DescribeHdf5(const Hdf5File& file) {
                                             {"vectors", 1, "columns"},
                                             {"subwords/buckets", 0, "buckets_in_use"}}) {
     if (!file.Has(dataset)) continue;
-    facts[fact] = static_cast<std::int64_t>(file.Shape(dataset).at(axis));
+    const std::vector<std::uint64_t> shape = file.Shape(dataset);
+    if (std::ssize(shape) <= axis) {
+      throw InputError(
+          {.file = file.path(),
+           .cause = fmt::format("/{} has {} dimensions, not {}", dataset, shape.size(), axis + 1)});
+    }
+    facts[fact] = static_cast<std::int64_t>(shape[axis]);
   }
   if (file.Has("loss")) description.losses = file.ReadArray<double>("loss");
   if (file.Has("evaluation")) description.evaluation = file.ReadAttributes("evaluation");

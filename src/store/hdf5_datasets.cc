@@ -44,6 +44,13 @@ Object OpenDataset(const Calls& check, hid_t file, const std::string& name) {
   return Object(check(H5Dopen2(file, name.c_str(), H5P_DEFAULT)));
 }
 
+// HDF5's own, as the path may name a newer file by now.
+int DescriptorOf(const Calls& check, hid_t file) {
+  void* descriptor = nullptr;
+  check(H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor));
+  return *static_cast<int*>(descriptor);
+}
+
 // Reads or writes, by the constness of `values`, `count` values from `start` in steps of `step`.
 template <class Number>
 void Transfer(const Calls& check, hid_t dataset, const std::vector<hsize_t>& start,
@@ -201,17 +208,18 @@ DatasetReader Hdf5File::OpenForThreads(const std::string& name,
   if (Shape(name) != shape) throw check.Failure("it has the wrong shape");
   const Object dataset = OpenDataset(check, file_, name);
   const haddr_t start = H5Dget_offset(dataset);
-  if (start != HADDR_UNDEF && H5Tequal(Object(check(H5Dget_type(dataset))), TypeOf<Number>()) > 0) {
-    void* descriptor = nullptr;  // HDF5's own, as the path may name a newer file by now.
-    check(H5Fget_vfd_handle(file_, H5P_DEFAULT, &descriptor));
-    return DatasetReader([file = *static_cast<int*>(descriptor), start,
+  const int descriptor = DescriptorOf(check, file_);
+  const bool is_here = DescriptorOf(check, Object(check(H5Iget_file_id(dataset)))) == descriptor;
+  if (is_here && start != HADDR_UNDEF &&
+      H5Tequal(Object(check(H5Dget_type(dataset))), TypeOf<Number>()) > 0) {
+    return DatasetReader([descriptor, start,
                           failure = check.Failure(
                               "the file is cut short, or the disk failed. Copy or make it again")](
                              std::uint64_t first_byte, std::span<std::byte> bytes) {
-      if (!MoveAll(pread, file, bytes, start + first_byte)) throw Error(failure);
+      if (!MoveAll(pread, descriptor, bytes, start + first_byte)) throw Error(failure);
     });
   }
-  // Only HDF5 can read what h5repack or h5py has compressed or converted.
+  // Only HDF5 can read what h5repack or h5py has compressed, converted or put in another file.
   return DatasetReader([file = file_, path = path_, name, shape](std::uint64_t first_byte,
                                                                  std::span<std::byte> bytes) {
     static std::mutex one_at_a_time;

@@ -40,10 +40,11 @@ def test_a_models_checksum_is_read_though_its_rows_end_before_it(tmp_path):
 
 @pytest.mark.parametrize("user_block", [0, 2048])
 @pytest.mark.parametrize("strings", ["S9", h5py.string_dtype(), h5py.string_dtype(length=9)])
-def test_any_hdf5_with_words_and_vectors_will_do(strings, user_block, output):
+@pytest.mark.parametrize("numbers", ["f4", "f8"])
+def test_any_hdf5_with_words_and_vectors_will_do(numbers, strings, user_block, output):
     with h5py.File(output, "w", userblock_size=user_block) as file:
         file["words"] = np.array([b"oak", b"\xff", "café".encode(), b"oak", b"ninebytes"], strings)
-        file["vectors"] = np.arange(10.0).reshape(5, 2)
+        file["vectors"] = np.arange(10, dtype=numbers).reshape(5, 2)
     result = run("vectors", output, "oak", "café", "ninebytes")
     assert (
         result.stdout == "oak 0 1\ncafé 4 5\nninebytes 8 9\n" and "listed before" in result.stderr
@@ -51,6 +52,28 @@ def test_any_hdf5_with_words_and_vectors_will_do(strings, user_block, output):
     with pytest.warns(UserWarning, match="skipped 1 of 5"):
         model = wordshard.Model(output)
     assert model.words == ["oak", "café", "ninebytes"] and list(model["café"]) == [4, 5]
+
+
+@pytest.mark.parametrize("form", ["link", "raw file"])
+def test_vectors_that_lie_in_another_file_are_read_from_there(form, output, tmp_path):
+    vectors = np.arange(100, dtype="f4").reshape(50, 2)
+    other = str(tmp_path / "other.h5")
+    with h5py.File(other, "w") as file:
+        file["matrix"] = vectors
+    with h5py.File(output, "w") as file:
+        file["words"] = [f"w{row}" for row in range(50)]
+        if form == "link":
+            file["vectors"] = h5py.ExternalLink(other, "matrix")
+        else:
+            file.create_dataset("vectors", data=vectors, external=tmp_path / "raw")
+    assert run("vectors", output, "w1").stdout == "w1 2 3\n"
+    assert np.array_equal(wordshard.Model(output).vectors, vectors)
+
+
+def test_info_names_a_dataset_of_the_wrong_shape(output):
+    with h5py.File(output, "w") as file:
+        file["words"], file["vectors"] = ["oak", "elm"], [1.0, 2.0]
+    assert "/vectors has 1 dimensions, not 2" in refusal("info", output)
 
 
 def test_converting_to_hdf5_keeps_everything(corpus, study_data, output, tmp_path):
