@@ -54,9 +54,13 @@ class QueryCommand : public Command {
  protected:
   [[nodiscard]] virtual std::size_t words_in_query() const { return 1; }
   virtual void Open(const std::string& path, const LoadOptions& loading) = 0;
+  // An empty query stands for one that was refused.
   virtual void Answer(std::span<const Words> queries) = 0;
 
   [[nodiscard]] bool json() const { return json_; }
+  [[nodiscard]] bool several_queries() const {
+    return words_.empty() || words_.size() >= 2 * words_in_query();
+  }
 
   void Report(std::string_view failure) {
     Say(fmt::format("wordshard: {}", failure));
@@ -86,16 +90,20 @@ class QueryCommand : public Command {
 
   void CutIntoQueries(const Words& words, std::vector<Words>& queries) {
     const auto size = static_cast<std::ptrdiff_t>(words_in_query());
+    const auto refuse = [&](std::string_view cause) {
+      Report(cause);
+      queries.emplace_back();
+    };
     const bool whole = std::ssize(words) % size == 0;
     if (!whole && std::ranges::all_of(words, IsValidUtf8)) {
-      return Report(fmt::format("a query is {} words, and {} were given.", size, words.size()));
+      return refuse(fmt::format("a query is {} words, and {} were given.", size, words.size()));
     }
-    if (!whole) return Report(kNotText);
+    if (!whole) return refuse(kNotText);
     for (auto first = words.begin(); first != words.end(); first += size) {
       if (std::all_of(first, first + size, IsValidUtf8)) {
         queries.emplace_back(first, first + size);
       } else {
-        Report(kNotText);
+        refuse(kNotText);
       }
     }
   }
@@ -112,6 +120,7 @@ class QueryCommand : public Command {
 // A command that needs no vectors but those of the words that it is given.
 class LookupCommand : public QueryCommand {
   [[nodiscard]] virtual std::string AnswerOne(const Model& model, const Words& query) const = 0;
+  [[nodiscard]] virtual std::string_view no_answer() const { return ""; }
 
   void Open(const std::string& path, const LoadOptions& loading) override {
     excerpts_.emplace(path, loading);
@@ -123,9 +132,10 @@ class LookupCommand : public QueryCommand {
     const Model& model = excerpts_->For(words);
     for (const Words& query : queries) {
       try {
-        Print(AnswerOne(model, query));
+        Print(query.empty() ? std::string(no_answer()) : AnswerOne(model, query));
       } catch (const NoVector& error) {
         Report(error.what());
+        Print(no_answer());
       }
     }
   }
@@ -149,6 +159,11 @@ class VectorsCommand : public LookupCommand {
 
 class SimilarityCommand : public LookupCommand {
   [[nodiscard]] std::size_t words_in_query() const override { return 2; }
+
+  // A bare cosine does not name its pair, so each must keep its line.
+  [[nodiscard]] std::string_view no_answer() const override {
+    return several_queries() && !json() ? "nan\n" : "";
+  }
 
   [[nodiscard]] std::string AnswerOne(const Model& model, const Words& query) const override {
     const float cosine = Similarity(model, query[0], query[1]);
@@ -199,6 +214,7 @@ class RankingCommand : public QueryCommand {
       std::vector<Query> asked;
       std::vector<const Words*> words;
       for (; next != queries.end() && asked.size() < at_once; ++next) {
+        if (next->empty()) continue;
         try {
           asked.push_back(Ask(model_, *next));
           words.push_back(&*next);

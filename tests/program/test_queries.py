@@ -58,6 +58,17 @@ def test_each_line_is_answered_before_the_next_is_sent(stored):
     assert "2 words" in refusal("similarity", stored, "w0")
 
 
+def test_cosines_stay_beside_their_pairs_where_one_has_none(stored):
+    vectors = unit(load(stored)[1])
+    want = pytest.approx([1, np.nan, np.nan, vectors[0] @ vectors[1]], abs=1e-6, nan_ok=True)
+    typed = attempt("similarity", stored, *["w0", "w0", "w0", "none", "none", "w0", "w0", "w1"])
+    piped = attempt("similarity", stored, input="w0 w0\nw0 none\nw0 w1 w2\nw0 w1\n")
+    for result in typed, piped:
+        assert result.returncode == 1 and rows_in(result.stdout).ravel() == want
+    assert attempt("similarity", stored, "w0", "none").stdout == ""
+    assert attempt("similarity", stored, "--json", input="w0 none\nw0\n").stdout == ""
+
+
 def test_a_lookup_reads_only_its_own_rows(stored, output):
     output.write_bytes(stored.read_bytes())
     with h5py.File(output, "r+") as file:
