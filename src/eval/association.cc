@@ -101,6 +101,16 @@ Json JsonOf(AssociationScore score) {
 
 }  // namespace
 
+AssociationTest::AssociationTest(AssociationLists lists) : lists_(std::move(lists)) {
+  const auto is_headed = [&](const NamedWords& list) {
+    return list.words.size() > 1 && list.words[0] == lists_[0].words[0];
+  };
+  if (!std::ranges::all_of(lists_, is_headed)) return;
+  Say(fmt::format("All four lists start with '{}', which is taken for their header.",
+                  lists_[0].words[0]));
+  for (NamedWords& list : lists_) list.words.erase(list.words.begin());
+}
+
 void AssociationTest::Add(const Lexicon& lexicon) {
   auto& vectors = vectors_.emplace_back();
   for (std::size_t list = 0; list < lists_.size(); ++list) {

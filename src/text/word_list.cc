@@ -93,6 +93,14 @@ void BlankTotal(std::span<std::string> lines, char separator) {
   if (total != nullptr) total->clear();
 }
 
+// As Python, JSON or R writes a list. Its brackets and quotes would pass for parts of its words.
+bool IsCode(std::span<const std::string> words) {
+  const auto is_quoted = [](auto& word) { return word.starts_with('\'') && word.ends_with('\''); };
+  return std::ranges::all_of(words, is_quoted) ||
+         (words.front().find_first_of("[{(") != std::string::npos &&
+          words.back().find_first_of("]})") != std::string::npos);
+}
+
 // As papers print a list: "aster, clover, hyacinth".
 std::vector<std::string> WordsOnOneLine(std::span<const std::string> lines) {
   if (std::ranges::count_if(lines, IsFilled) != 1) return {};
@@ -100,7 +108,8 @@ std::vector<std::string> WordsOnOneLine(std::span<const std::string> lines) {
   std::erase_if(fields, std::not_fn(IsFilled));
   std::vector<std::string> words = PartsOf(fields);
   const auto is_number = [](auto& word) { return ParseNumber<double>(word).has_value(); };
-  if (words.size() < 3 || words.size() != fields.size() || std::ranges::any_of(words, is_number)) {
+  if (words.size() < 3 || words.size() != fields.size() || std::ranges::any_of(words, is_number) ||
+      IsCode(words)) {
     return {};
   }
   return words;

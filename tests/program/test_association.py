@@ -63,6 +63,14 @@ def test_unknown_and_repeated_words_do_not_count(runs, tmp_path):
     assert (found["effect_size"], found["p_value"]) == (clean["effect_size"], clean["p_value"])
 
 
+def test_a_word_that_heads_all_four_lists_is_their_header(runs, tmp_path):
+    lists = lists_of(4, 4, 4, 4)
+    clean = as_json("eval", runs[0], *options(tmp_path, lists))
+    headed = options(tmp_path, [["w59", *words] for words in lists])
+    assert as_json("eval", runs[0], *headed) == clean
+    assert "'w59'" in run("eval", runs[0], *headed).stderr
+
+
 def test_lists_that_give_no_test_are_refused(runs, tmp_path):
     arguments = options(tmp_path, [["none"], *lists_of(4, 4, 4)])
     assert "none of the 1 words" in refusal("eval", runs[0], *arguments)

@@ -26,5 +26,14 @@ TEST(ListedWords, AreNotTheFencesOrTheTotalAroundThem) {
               testing::HasSubstr("more than one word"));
 }
 
+TEST(ListedWords, AreNotTakenFromAListInCodeWithItsMarks) {
+  for (const char* text : {R"(["a", "b", "c"])", "['a','b','c']", "{a, b, c}",
+                           R"(c("a", "b", "c"))", "'a', 'b', 'c'"}) {
+    EXPECT_THAT(ErrorFrom([&] { Listed(text); }), testing::HasSubstr("one word on each line"))
+        << text;
+  }
+  EXPECT_THAT(Listed("'tis, l', :)"), ElementsAre("'tis", "l'", ":)"));
+}
+
 }  // namespace
 }  // namespace wordshard

@@ -40,7 +40,8 @@ struct Association {
 // Takes runs one at a time, and keeps only the listed words' vectors.
 class AssociationTest {
  public:
-  explicit AssociationTest(AssociationLists lists) : lists_(std::move(lists)) {}
+  // A word that stands first in all four lists is their header, and is left out.
+  explicit AssociationTest(AssociationLists lists);
 
   void Add(const Lexicon& lexicon);
   // On the words that every run has. Throws if a list has none.
