@@ -31,8 +31,9 @@ fi
 
 out_of_time=false
 launcher_pid=
-# slurm warns only this shell. Both launchers pass the signal on to every rank.
-trap 'out_of_time=true; [[ -z $launcher_pid ]] || kill -USR1 "$launcher_pid"' USR1
+# slurm warns only this shell. Both launchers pass the signal on to every rank, unless they have
+# just ended.
+trap 'out_of_time=true; [[ -z $launcher_pid ]] || kill -USR1 "$launcher_pid" || true' USR1
 
 requeue() {
   local job=$SLURM_JOB_ID

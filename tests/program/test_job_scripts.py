@@ -74,6 +74,13 @@ def test_a_job_requeues_itself_alone(variables, requeued, clone):
     assert clone.run("train", "model.h5", **variables)[-1] == f"scontrol requeue {requeued}"
 
 
+def test_a_job_requeues_though_its_launcher_ends_as_the_warning_comes(clone):
+    # The job's shell is held, so that it learns of both at once.
+    wake = "(while grep -qs '^State:.[^Z]' /proc/$$/status; do :; done; kill -CONT $PPID) &"
+    clone.mock("srun", f"sleep 0.2; kill -STOP $PPID; kill -USR1 $PPID; {wake} exit 75")
+    assert clone.run("train", "model.h5")[-1] == "scontrol requeue 7"
+
+
 @pytest.mark.parametrize(("work", "last_call"), [(":", "scontrol"), ("touch model.h5", "built")])
 def test_a_warned_job_requeues_unless_the_model_was_written(work, last_call, clone):
     clone.mock("mpirun", f"trap '' USR1; sleep 0.2; kill -USR1 $PPID; sleep 0.2; {work}")
