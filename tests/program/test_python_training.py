@@ -97,6 +97,9 @@ def test_what_the_users_code_raises_ends_the_run_and_writes_nothing(corpus, tmp_
         quick(sentences=itertools.chain(["a b"] * 99_999, map(broken, [1])), **options)
     with pytest.raises(ZeroDivisionError):
         quick(corpus=corpus, epochs=1, on_epoch=broken, **options)
+    for thread in threading.enumerate():  # On a busy machine, a run ends in the background.
+        if thread.name == "wordshard":
+            thread.join()
     assert list(tmp_path.iterdir()) == []
 
 

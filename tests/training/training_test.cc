@@ -87,12 +87,18 @@ TEST(Train, StopsWhereverItIsCancelled) {
     int patience = std::numeric_limits<int>::max();
     const Observer observer = {.cancelled = [&] { return asked++ >= patience; }};
     Train(options, {Lines(300)}, observer);
-    // How often it asks varies a little, so the last question may never come.
-    const int most = asked * 3 / 4;
+    const int most = asked;
+    EXPECT_GT(most, 100) << method.name;
     for (patience = 0; patience < most; patience += 1 + patience) {
       asked = 0;
-      EXPECT_THROW(Train(options, {Lines(300)}, observer), Cancelled)
-          << method.name << " at " << patience;
+      bool stopped = false;
+      try {
+        Train(options, {Lines(300)}, observer);
+      } catch (const Cancelled&) {
+        stopped = true;
+      }
+      // How often it asks depends on the machine's load, so the question may never have come.
+      EXPECT_EQ(stopped, asked > patience) << method.name << " at " << patience;
     }
   }
 }
