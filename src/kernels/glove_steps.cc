@@ -20,6 +20,7 @@ using ByCell = hn::Vec<Group>;
 constexpr Group kGroup;
 constexpr std::size_t kGroupCells = hn::MaxLanes(kGroup);
 constexpr std::size_t kLookAhead = 3 * kGloveGroupCells;
+constexpr std::size_t kCellsPerLine = kFloatsPerLine * sizeof(float) / sizeof(Cell);
 
 HWY_INLINE ByCell Each(float value) { return hn::Set(kGroup, value); }
 
@@ -32,6 +33,23 @@ HWY_INLINE Vec LoadOnce(const float* from) {
   return value;
 }
 
+// A vector becomes `keep` times itself, less `take` times its partner.
+struct Move {
+  ByCell keep;
+  ByCell take;
+};
+
+// A move adds take^2 of the partner's rounding error to a worked-out length, and that would
+// compound. So the length is forgotten with four times that chance, which its last bits decide.
+HWY_INLINE ByCell LengthToKeep(ByCell square, Move move) {
+  constexpr int kDraws = 1 << 12;
+  const hn::RebindToSigned<Group> ints;
+  const ByCell draw =
+      hn::ConvertTo(kGroup, hn::And(hn::BitCast(ints, square), hn::Set(ints, kDraws - 1)));
+  const auto kept = draw > Each(4 * kDraws) * move.take * move.take;
+  return hn::IfThenElse(kept, hn::Neg(square), Each(kUnknownLength));
+}
+
 // One side's words. The lanes beyond kCount repeat them, and are not stored.
 template <std::size_t kCount>
 class Words {
@@ -40,33 +58,57 @@ class Words {
     alignas(16) float all[kGroupCells][kGloveScalars];
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kGroupCells; ++i) {
-      homes_[i] = side.scalars.data() + cells[i % kCount].*place * kFloatsPerLine;
-      std::memcpy(all[i], homes_[i], sizeof(all[i]));
+      const std::size_t word = cells[i % kCount].*place;
+      vectors_[i] = side.vectors.data() + word * side.vectors.stride();
+      scalars_[i] = side.scalars.data() + word * kFloatsPerLine;
+      std::memcpy(all[i], scalars_[i], sizeof(all[i]));
     }
-    ByCell used;
-    hn::LoadInterleaved4(kGroup, all[0], bias_, vector_sum_, bias_sum_, used);
+    hn::LoadInterleaved4(kGroup, all[0], bias_, vector_sum_, bias_sum_, square_);
+    square_ = hn::Neg(square_);
+    if (HWY_UNLIKELY(!hn::AllTrue(kGroup, square_ > Each(0)))) Measure(side.vectors.stride());
   }
 
+  [[nodiscard]] HWY_INLINE float* vector(std::size_t i) const { return vectors_[i]; }
   [[nodiscard]] HWY_INLINE ByCell bias() const { return bias_; }
+  [[nodiscard]] HWY_INLINE ByCell square() const { return square_; }
 
-  // Moves the biases, gathers both sums, and returns how much of each partner's vector to subtract.
-  HWY_INLINE ByCell Advance(ByCell gradient, const GloveConstants& constants,
-                            ByCell partner_mean_square) const {
-    const ByCell step = Each(constants.rate) * gradient;
+  // However high the rate, the decay at most halves a vector.
+  [[nodiscard]] HWY_INLINE Move MoveFor(ByCell gradient, ByCell decay, float rate) const {
+    const ByCell own_rate = Each(rate) / hn::Sqrt(vector_sum_);
+    return {hn::Max(hn::NegMulAdd(own_rate, decay, Each(1)), Each(0.5F)), own_rate * gradient};
+  }
+
+  // Moves the biases, gathers both sums, and works out the squared lengths after the move.
+  HWY_INLINE void Advance(ByCell gradient, ByCell gathered, Move move, ByCell product,
+                          ByCell partner_square) const {
+    const ByCell square = hn::MulAdd(
+        move.keep * move.keep, square_,
+        move.take * hn::MulSub(move.take, partner_square, move.keep * (product + product)));
     alignas(16) float all[kGroupCells][kGloveScalars];
-    hn::StoreInterleaved4(hn::NegMulAdd(gradient, Each(1) / hn::Sqrt(bias_sum_), bias_),
-                          hn::MulAdd(step * step, partner_mean_square, vector_sum_),
-                          hn::MulAdd(gradient, gradient, bias_sum_), Each(1), kGroup, all[0]);
+    hn::StoreInterleaved4(
+        bias_ - gradient / hn::Sqrt(bias_sum_), hn::MulAdd(gathered, partner_square, vector_sum_),
+        hn::MulAdd(gradient, gradient, bias_sum_), LengthToKeep(square, move), kGroup, all[0]);
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < kCount; ++i) std::memcpy(homes_[i], all[i], sizeof(all[i]));
-    return step * (Each(constants.pace) * (Each(1) / hn::Sqrt(vector_sum_)));
+    for (std::size_t i = 0; i < kCount; ++i) std::memcpy(scalars_[i], all[i], sizeof(all[i]));
   }
 
  private:
-  float* homes_[kGroupCells];
+  HWY_INLINE void Measure(std::size_t width) {
+    alignas(16) float squares[kGroupCells];
+    hn::Store(square_, kGroup, squares);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kCount; ++i) {
+      if (squares[i] <= 0) squares[i] = Dot(vectors_[i], vectors_[i], width);
+    }
+    square_ = hn::Load(kGroup, squares);
+  }
+
+  float* vectors_[kGroupCells];
+  float* scalars_[kGroupCells];
   ByCell bias_;
   ByCell vector_sum_;
   ByCell bias_sum_;
+  ByCell square_;
 };
 
 // How many cells from the first, up to a group, share no word.
@@ -90,86 +132,89 @@ struct Fit {
   CellBatch batch;  // Its powers are the weights.
 };
 
-// Trains kCount cells from cells[first], and returns twice their losses. Each gets the bits that it
-// would get alone.
+// A row stays for several cells, and fetching it again for each would cost a tenth of the time.
+template <std::size_t kCount>
+HWY_INLINE void PrefetchNewRows(GloveSide side, const Cell* coming, const Cell* before) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kCount; ++i) {
+    if (coming[i].row == before[i].row) continue;
+    PrefetchLine(side.scalars.data() + coming[i].row * kFloatsPerLine);
+    Prefetch(side.vectors.data() + coming[i].row * side.vectors.stride(), side.vectors.stride());
+  }
+}
+
+// Trains kCount cells from cells[first], and returns twice their losses. Each gets the bits
+// that it would get alone.
 template <std::size_t kCount>
 HWY_INLINE ByCell TrainGroup(const Fit& fit, std::size_t first) {
   const std::size_t width = fit.rows.vectors.stride();
   const Cell* const cells = &fit.cells[first];
-  float* w[kCount];
-  float* v[kCount];
-  Vec sums[3 * kGroupCells];  // Each cell's w.v, then each one's w.w, and then v.v.
+  const Words<kCount> rows(fit.rows, cells, &Cell::row);
+  const Words<kCount> columns(fit.columns, cells, &Cell::column);
+  Vec sums[kGroupCells];
   for (Vec& sum : sums) sum = Zero();
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < kCount; ++i) {
-    w[i] = fit.rows.vectors.data() + cells[i].row * width;
-    v[i] = fit.columns.vectors.data() + cells[i].column * width;
-  }
   for (std::size_t k = 0; k < width; k += kLanes) {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kCount; ++i) {
-      const Vec row = LoadOnce(w[i] + k);
-      const Vec column = LoadOnce(v[i] + k);
-      sums[i] = hn::MulAdd(row, column, sums[i]);
-      sums[kGroupCells + i] = hn::MulAdd(row, row, sums[kGroupCells + i]);
-      sums[2 * kGroupCells + i] = hn::MulAdd(column, column, sums[2 * kGroupCells + i]);
+      sums[i] = hn::MulAdd(Load(rows.vector(i) + k), Load(columns.vector(i) + k), sums[i]);
     }
   }
-  const Words<kCount> rows(fit.rows, cells, &Cell::row);
-  const Words<kCount> columns(fit.columns, cells, &Cell::column);
-  GatherSums<3 * kGroupCells>(sums);
-  alignas(64) float totals[kFloatsPerLine];
-  for (std::size_t i = 0; i < 3 * kGroupCells; i += kLanes) Store(sums[i / kLanes], totals + i);
-  const ByCell w_squares = hn::Load(kGroup, totals + kGroupCells);
-  const ByCell v_squares = hn::Load(kGroup, totals + 2 * kGroupCells);
+  GatherSums<kGroupCells>(sums);
+  alignas(64) float totals[kLanes];
+  Store(sums[0], totals);
+  const ByCell product = hn::Load(kGroup, totals);
 
   const auto of_cells = [&](const float* values) HWY_ATTR {
     alignas(16) float some[kGroupCells] = {};
     std::memcpy(some, values + first % kBatchCells, kCount * sizeof(float));
     return hn::Load(kGroup, some);
   };
-  const ByCell error =
-      hn::Load(kGroup, totals) + (rows.bias() + columns.bias() - of_cells(fit.batch.logs));
-  const ByCell gradient = of_cells(fit.batch.powers) * error;
-  const ByCell per_coordinate = Each(1 / static_cast<float>(fit.rows.vectors.columns()));
-  ByCell w_scales = rows.Advance(gradient, fit.constants, v_squares * per_coordinate);
-  ByCell v_scales = columns.Advance(gradient, fit.constants, w_squares * per_coordinate);
-
-  // The memory is idle while those are found. A row stays for several cells, and fetching it again
-  // for each would cost a tenth of the time.
-  const bool ends = first + kLookAhead + kCount > fit.cells.size();
-  const Cell* const coming = ends ? cells : cells + kLookAhead;
-  const Cell* const before = ends ? cells : coming - kGloveGroupCells;
-  const float* coming_v[kCount];
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < kCount; ++i) {
-    coming_v[i] = fit.columns.vectors.data() + coming[i].column * width;
-    PrefetchLine(fit.columns.scalars.data() + coming[i].column * kFloatsPerLine);
-    if (coming[i].row == before[i].row) continue;
-    PrefetchLine(fit.rows.scalars.data() + coming[i].row * kFloatsPerLine);
-    Prefetch(fit.rows.vectors.data() + coming[i].row * width, width);
-  }
+  const ByCell error = product + (rows.bias() + columns.bias() - of_cells(fit.batch.logs));
+  const ByCell weight = of_cells(fit.batch.powers);
+  const ByCell gradient = weight * error;
+  const ByCell decay = weight * Each(fit.constants.decay);
+  const float rate = fit.constants.rate;
+  Move w = rows.MoveFor(gradient, decay, rate * fit.constants.pace);
+  Move v = columns.MoveFor(gradient, decay, rate * fit.constants.pace);
 
   // A step that would carry the product past its target is cut short, so none can feed on itself.
-  const ByCell reach = hn::Abs(hn::MulAdd(w_scales, v_squares, v_scales * w_squares));
+  const ByCell reach = hn::Abs(hn::MulAdd(w.take, columns.square(), v.take * rows.square()));
   if (const auto over = reach > hn::Abs(error); HWY_UNLIKELY(!hn::AllFalse(kGroup, over))) {
     const ByCell share = hn::IfThenElse(over, hn::Abs(error) / reach, Each(1));
-    w_scales *= share;
-    v_scales *= share;
+    w.take *= share;
+    v.take *= share;
   }
-  alignas(16) float scales[2][kGroupCells];
-  hn::Store(w_scales, kGroup, scales[0]);
-  hn::Store(v_scales, kGroup, scales[1]);
+  alignas(16) float keeps[2][kGroupCells];
+  alignas(16) float takes[2][kGroupCells];
+  hn::Store(w.keep, kGroup, keeps[0]);
+  hn::Store(v.keep, kGroup, keeps[1]);
+  hn::Store(w.take, kGroup, takes[0]);
+  hn::Store(v.take, kGroup, takes[1]);
+
+  // The memory is idle while those are found.
+  const bool ends = first + kLookAhead + kCount > fit.cells.size();
+  const Cell* const coming = ends ? cells : cells + kLookAhead;
+  PrefetchNewRows<kCount>(fit.rows, coming, ends ? cells : coming - kGloveGroupCells);
+  const float* coming_columns[kCount];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kCount; ++i) {
+    coming_columns[i] = fit.columns.vectors.data() + coming[i].column * width;
+    PrefetchLine(fit.columns.scalars.data() + coming[i].column * kFloatsPerLine);
+  }
   for (std::size_t k = 0; k < width; k += kLanes) {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kCount; ++i) {
-      PrefetchLine(coming_v[i] + k);
-      const Vec old_w = Load(w[i] + k);
-      const Vec old_v = Load(v[i] + k);
-      Store(hn::NegMulAdd(All(scales[0][i]), old_v, old_w), w[i] + k);
-      Store(hn::NegMulAdd(All(scales[1][i]), old_w, old_v), v[i] + k);
+      PrefetchLine(coming_columns[i] + k);
+      const Vec row = LoadOnce(rows.vector(i) + k);
+      const Vec column = LoadOnce(columns.vector(i) + k);
+      Store(hn::NegMulAdd(All(takes[0][i]), column, All(keeps[0][i]) * row), rows.vector(i) + k);
+      Store(hn::NegMulAdd(All(takes[1][i]), row, All(keeps[1][i]) * column), columns.vector(i) + k);
     }
   }
+  const ByCell gathered =
+      gradient * gradient * Each(rate * rate / static_cast<float>(fit.rows.vectors.columns()));
+  rows.Advance(gradient, gathered, w, product, columns.square());
+  columns.Advance(gradient, gathered, v, product, rows.square());
   return gradient * error;
 }
 
@@ -200,6 +245,10 @@ LossSum TrainGloveCells(std::span<const Cell> cells, GloveSide rows, GloveSide c
       const Vec weight = hn::MulAdd(Load(fit.batch.powers + k), All(constants.weight_scale),
                                     All(constants.weight_base));
       Store(hn::Min(weight, All(constants.weight_cap)), fit.batch.powers + k);
+    }
+    for (std::size_t next = end; next < std::min(end + kBatchCells, cells.size());
+         next += kCellsPerLine) {
+      __builtin_prefetch(&cells[next]);
     }
     ByCell losses = Each(0);
     while (i < end) {

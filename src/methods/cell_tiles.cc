@@ -1,6 +1,7 @@
 #include "wordshard/methods/cell_tiles.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "wordshard/base/grouping.h"
 #include "wordshard/base/random.h"
@@ -83,12 +84,25 @@ LossSum CellTiles::Train(const BlockTask& task, const TrainCells& train) const {
       return train(tile.layer, task.cells[tile.layer]);
     });
   }
+  std::vector<std::vector<std::size_t>> starts;
+  for (const std::span<const Cell> cells : task.cells) starts.push_back(StartsOfTiles(cells));
   return task.run(grid(task.cells.size()), [&](Tile tile, int /*thread*/) {
-    return train(tile.layer,
-                 std::ranges::equal_range(task.cells[tile.layer],
-                                          tiles_.NumberOf({0, tile.row, tile.column}), {},
-                                          [&](Cell cell) { return NumberOf(cell); }));
+    const std::size_t* const start =
+        &starts[tile.layer][tiles_.NumberOf({0, tile.row, tile.column})];
+    return train(tile.layer, task.cells[tile.layer].first(start[1]).subspan(start[0]));
   });
+}
+
+// The binary searches go in step, so that they wait for memory together.
+std::vector<std::size_t> CellTiles::StartsOfTiles(std::span<const Cell> cells) const {
+  std::vector<std::size_t> starts(tiles_.size() + 1);
+  for (std::size_t step = std::bit_floor(cells.size()); step > 0; step /= 2) {
+    for (std::size_t tile = 0; tile < starts.size(); ++tile) {
+      const std::size_t next = std::min(starts[tile] + step, cells.size());
+      starts[tile] += (next - starts[tile]) * std::size_t{NumberOf(cells[next - 1]) < tile};
+    }
+  }
+  return starts;
 }
 
 }  // namespace wordshard

@@ -20,7 +20,7 @@ GloveSide FitOf(BlockParameters matrices, std::size_t layer) {
 // A word with no cell still has its random start, which would be noise in every cosine.
 void ZeroUnusedWords(GloveSide fit) {
   for (std::size_t row = 0; row < fit.vectors.rows(); ++row) {
-    if (fit.scalars.row(row)[kGloveUsed] == 0) std::ranges::fill(fit.vectors.row(row), 0);
+    if (fit.scalars.row(row)[kGloveLength] == 0) std::ranges::fill(fit.vectors.row(row), 0);
   }
 }
 
@@ -35,9 +35,10 @@ class GloveFits : public BlockMethod {
         start_(start),
         seed_(options.common.seed),
         radius_(static_cast<float>(options.common.start_radius)),
-        constants_{static_cast<float>(options.common.learning_rate),
-                   static_cast<float>(options.Of<GloveOptions>().x_max),
-                   static_cast<float>(options.Of<GloveOptions>().weight_exponent)},
+        constants_{.rate = static_cast<float>(options.common.learning_rate),
+                   .x_max = static_cast<float>(options.Of<GloveOptions>().x_max),
+                   .exponent = static_cast<float>(options.Of<GloveOptions>().weight_exponent),
+                   .decay = static_cast<float>(options.Of<GloveOptions>().cell_decay)},
         tiles_(grid, dims[0], seed_) {
     threads_per_block = tiles_.grid(dims.size()).width();
     for (std::size_t layer = 0; layer < dims.size(); ++layer) {
@@ -72,7 +73,7 @@ class GloveFits : public BlockMethod {
       scalars[kGloveVectorSum] = scalars[kGloveBiasSum] = 1;
       if (!old) continue;
       TakeStart(*start_.model, *old, side, layer, fit.vectors.row(row));
-      scalars[kGloveUsed] = 1;
+      scalars[kGloveLength] = kUnknownLength;
       if (start_.frozen) scalars[kGloveVectorSum] = kFrozenSum;
     }
   }
@@ -210,9 +211,14 @@ void FillFitDefaults(MethodOptions& options, int distances, std::uint64_t tokens
     weights += options.counting.weighting == Weighting::kFlat ? 1 : 1.0 / distance;
   }
   SetIfOpen(common.epochs, tuned ? EpochsForSize(wide ? 7 : 15, tokens) : 15);
-  SetIfOpen(common.learning_rate, tuned ? (wide ? 0.15 : 0.1) : 0.05);
+  SetIfOpen(common.learning_rate, tuned ? (wide ? 0.12 : 0.09) : 0.05);
   SetIfOpen(common.start_radius, tuned && wide ? 0.02 : (tuned ? 0.15 : 0.5) / common.dim);
-  SetIfOpen(options.Of<GloveOptions>().x_max, tuned ? std::round(10 * weights) : 10);
+  auto& glove = options.Of<GloveOptions>();
+  SetIfOpen(glove.x_max, tuned ? std::round(10 * weights) : 10);
+  // These two raise analogies on a large corpus, but a small one loses by them.
+  const double share = tuned ? std::min(1.0, static_cast<double>(tokens) / 16e6) : 0;
+  SetIfOpen(glove.weight_exponent, std::lerp(0.75, 0.65, share));
+  SetIfOpen(glove.cell_decay, share * (wide ? 0.003 : 0.008));
 }
 
 }  // namespace

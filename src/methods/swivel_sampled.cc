@@ -213,11 +213,14 @@ class SampledSwivel : public SwivelMethod {
     AddPenalty(vectors, hinge_blocks(), gradients);
     for (std::size_t word = 0; word < words; ++word) {
       const float* gradient = gradients.row(word).data();
-      float& sum = side[kSums].row(first + word)[kGloveVectorSum];
+      const std::span<float> scalars = side[kSums].row(first + word);
+      float& sum = scalars[kGloveVectorSum];
       if (sum >= kFrozenSum) continue;
       sum = std::max(kDecay * sum, std::min(sum, kLeastSum)) +
             DotRows(gradient, gradient, gradients.stride()) / static_cast<float>(dim());
-      AddScaledRow(-rate / std::sqrt(sum), gradient, vectors.row(word).data(), vectors.stride());
+      float* const vector = vectors.row(word).data();
+      AddScaledRow(-rate / std::sqrt(sum), gradient, vector, vectors.stride());
+      scalars[kGloveLength] = -DotRows(vector, vector, vectors.stride());
     }
     return loss;
   }

@@ -19,6 +19,17 @@ struct Words {
   Matrix scalars;
 };
 
+constexpr std::uint32_t kWords = 16;  // About half of the groups then share a word.
+
+std::vector<Cell> RandomCells(std::size_t count, Rng& rng) {
+  std::vector<Cell> cells(count);
+  for (Cell& cell : cells) {
+    cell = {static_cast<std::uint16_t>(rng.Below(kWords)),
+            static_cast<std::uint16_t>(rng.Below(kWords)), 10 + rng.Around(9.5F)};
+  }
+  return cells;
+}
+
 TEST(GloveSteps, MatchTheReferencesWorkedExample) {
   OnEveryTarget([] {
     Words w(MatrixOf({{0.1F, -0.2F}}));
@@ -41,15 +52,20 @@ TEST(GloveSteps, FollowTheGradientFoundByFiniteDifferences) {
       Rng rng({dim});
       const Matrix start = RandomMatrix(2, dim, rng, 0.5F);
       const Cell cell = {0, 0, dim == 16 ? 30.0F : 2.5F};
+      const float decay = dim == 1 ? 0 : 0.3F;
       const auto cost = [&](std::size_t row, std::size_t k, float nudge) {
         Matrix moved = Matrix::CopyOf(start.view());
         moved.row(row)[k] += nudge;
         const double error = PlainDot(moved.row(0), moved.row(1)) - std::log(cell.value);
-        return std::min(1.0, std::pow(cell.value / 10.0, 0.75)) * error * error / 2;
+        const double squares =
+            PlainDot(moved.row(0), moved.row(0)) + PlainDot(moved.row(1), moved.row(1));
+        return std::min(1.0, std::pow(cell.value / 10.0, 0.75)) *
+               (error * error + decay * squares) / 2;
       };
       Words w(Matrix::CopyOf(start.view().Slice(0, 1)));
       Words v(Matrix::CopyOf(start.view().Slice(1, 1)));
-      TrainGloveCells({&cell, 1}, w.side(), v.side(), {0.1F, 10, 0.75F});
+      TrainGloveCells({&cell, 1}, w.side(), v.side(),
+                      {.rate = 0.1F, .x_max = 10, .exponent = 0.75F, .decay = decay});
       for (std::size_t k = 0; k < dim; ++k) {
         EXPECT_NEAR(10 * (start.row(0)[k] - w.vectors.row(0)[k]),
                     (cost(0, k, 0.01F) - cost(0, k, -0.01F)) / 0.02, 1e-4);
@@ -75,12 +91,7 @@ TEST(GloveSteps, StopAtTheTargetAtAnyRate) {
 TEST(GloveSteps, GiveTheSameForManyCellsAsForEachAlone) {
   OnEveryTarget([] {
     Rng rng({3});
-    constexpr std::uint32_t kWords = 16;  // About half of the groups then share a word.
-    std::vector<Cell> cells(600);
-    for (Cell& cell : cells) {
-      cell = {static_cast<std::uint16_t>(rng.Below(kWords)),
-              static_cast<std::uint16_t>(rng.Below(kWords)), 10 + rng.Around(9.5F)};
-    }
+    const std::vector<Cell> cells = RandomCells(600, rng);
     const Matrix start = RandomMatrix(kWords, 20, rng, 0.1F);
     const auto train = [&](std::size_t at_once) {
       Words w(Matrix::CopyOf(start.view()));
@@ -92,6 +103,31 @@ TEST(GloveSteps, GiveTheSameForManyCellsAsForEachAlone) {
       return std::move(w.vectors);
     };
     EXPECT_TRUE(Near(train(600).view(), train(1).view(), 0));
+  });
+}
+
+TEST(GloveSteps, KeepTrackOfTheLengths) {
+  OnEveryTarget([] {
+    Rng rng({5});
+    const std::vector<Cell> cells = RandomCells(20'000, rng);
+    for (const float rate : {0.05F, 0.5F, 30.0F}) {  // The last has most of its steps cut short.
+      Words w(RandomMatrix(kWords, 20, rng));
+      Words v(RandomMatrix(kWords, 20, rng));
+      w.scalars.row(3)[kGloveLength] = kUnknownLength;
+      TrainGloveCells(
+          cells, w.side(), v.side(),
+          {.rate = rate, .x_max = 10, .exponent = 0.75F, .decay = rate == 0.5F ? 0 : 0.01F});
+      int known = 0;
+      for (const GloveSide side : {w.side(), v.side()}) {
+        for (std::size_t word = 0; word < kWords; ++word) {
+          if (side.scalars.row(word)[kGloveLength] == kUnknownLength) continue;
+          ++known;
+          const double square = PlainDot(side.vectors.row(word), side.vectors.row(word));
+          EXPECT_NEAR(-side.scalars.row(word)[kGloveLength], square, 1e-4 * square);
+        }
+      }
+      EXPECT_GT(known, kWords);
+    }
   });
 }
 

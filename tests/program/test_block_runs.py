@@ -74,3 +74,12 @@ def test_swivels_penalty_shortens_vectors_but_spares_a_starting_model(corpus, tm
     assert length(100) < 0.8 * length(0)
     start = shutil.copy(output, tmp_path / "start.h5")
     assert length(100, "--init", start) == length(0, "--init", start)
+
+
+def test_gloves_decay_shortens_vectors_and_is_off_in_the_reference(corpus, output):
+    def vectors(*options):
+        return train("glove", corpus, output, "--preset", "reference", "--epochs", 3, *options)[1]
+
+    plain = vectors()
+    assert np.array_equal(plain, vectors("--cell-decay", 0, "--weight-exponent", 0.75))
+    assert np.linalg.norm(vectors("--cell-decay", 0.3)) < 0.8 * np.linalg.norm(plain)

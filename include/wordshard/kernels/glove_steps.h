@@ -11,7 +11,12 @@ namespace wordshard {
 
 // What each word has besides its vector. One AdaGrad sum serves the whole vector: it gathers the
 // mean squared step of the coordinates.
-enum GloveScalar { kGloveBias, kGloveVectorSum, kGloveBiasSum, kGloveUsed, kGloveScalars };
+enum GloveScalar { kGloveBias, kGloveVectorSum, kGloveBiasSum, kGloveLength, kGloveScalars };
+
+// A step leaves minus the vector's squared length in kGloveLength, so that the next need not
+// measure it. Any value that is not negative means that it must, and 0 that the word has had no
+// step. Whatever else moves the vector must renew it.
+inline constexpr float kUnknownLength = 1;
 
 struct GloveSide {
   MatrixView vectors;
@@ -26,7 +31,8 @@ struct GloveConstants {
   float weight_base = 0;
   float weight_scale = 1;
   float weight_cap = 1;
-  float pace = 1;  // Scales a vector's step, but not what its sum gathers.
+  float pace = 1;   // Scales a vector's step, but not what its sum gathers.
+  float decay = 0;  // Times a cell's weight, it is the penalty on half its squared lengths.
 };
 
 // This many cells in a row are trained at once, which is faster, if they share no word. The result

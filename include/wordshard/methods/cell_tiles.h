@@ -31,6 +31,8 @@ class CellTiles {
   [[nodiscard]] std::size_t NumberOf(Cell cell) const {
     return of_row_[cell.row] + of_column_[cell.column];
   }
+  // And the end of the last.
+  [[nodiscard]] std::vector<std::size_t> StartsOfTiles(std::span<const Cell> cells) const;
 
   TileGrid tiles_;
   std::uint64_t seed_;

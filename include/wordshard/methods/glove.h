@@ -11,11 +11,13 @@ namespace wordshard {
 
 struct GloveOptions {
   double x_max = kOpen;
-  double weight_exponent = 0.75;
+  double weight_exponent = kOpen;
+  double cell_decay = kOpen;
 
   void Declare(OptionSet& option) {
     option("x-max", x_max, {1e-9, 1e12}, "The count from which a cell has full weight.");
     option("weight-exponent", weight_exponent, {0, 10}, "How weight falls below that count.");
+    option("cell-decay", cell_decay, {0, 1}, "How strongly each cell shrinks its two vectors.");
     option.Hint("alpha", "--learning-rate (GloVe's exponent is --weight-exponent)");
   }
 };
