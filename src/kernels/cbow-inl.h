@@ -23,7 +23,7 @@ class Cbow {
         negatives_(negatives),
         width_(setup.inputs.rows.stride()),
         positions_(setup, memory.ring.view(), windows),
-        predictor_(setup, rate, memory.zeros.view().data()),
+        predictor_(setup, rate, memory),
         means_(setup, memory, windows, positions_) {
     if (setup.position_weights.rows() > 0)
       weights_.emplace(setup, memory, windows, positions_, means_);
@@ -38,6 +38,7 @@ class Cbow {
       const Interval reached = means_.Reached(batch);
       while (left < reached.begin) positions_.Leave(left++);
       while (entered < reached.end) positions_.Enter(entered++);
+      predictor_.Reach(begin);
       weights_ ? weights_->Gather(batch) : means_.Gather(batch);
       for (std::size_t first = 0; first < shape_.groups; ++first, ++group) {
         LookAhead(group + 1, entered + first * shape_.members);
@@ -135,7 +136,7 @@ class Cbow {
                        [&](std::size_t n, float more) { curvatures[n] += more; });
     for (std::size_t n = 0; n < group.size; ++n) {
       const std::size_t center = group.centers[n];
-      if (setup_.outputs.curvature != nullptr) {
+      if (predictor_.measures()) {
         predictor_.AddOutputCurvature(targets[n], group.curvatures[n]);
         AddCurvature(center, curvatures[n] + group.curvatures[n]);
       }

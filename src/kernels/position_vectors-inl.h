@@ -137,8 +137,9 @@ class PositionVectors {
 
   void Leave(std::size_t position) {
     const auto rows = windows_[position].input_rows;
-    if (inputs_.curvature != nullptr) {
-      for (const auto [row, pace] : rows) inputs_.curvature[row] += pace * curvatures_[position];
+    if (inputs_.curvature != nullptr && curvatures_[position] != 0) {
+      const float sum = static_cast<float>(inputs_.curvature_interval) * curvatures_[position];
+      for (const auto [row, pace] : rows) inputs_.curvature[row] += pace * sum;
     }
     if (InPlace(position)) return;
     if (HeldMeans::Word* const word = Held(position)) {

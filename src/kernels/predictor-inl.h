@@ -18,13 +18,14 @@ class Predictor {
  public:
   using Targets = std::array<std::uint32_t, CbowBatch::kMostMembers>;
 
-  Predictor(const WindowTrainer::Setup& setup, float rate, float* zeros)
+  Predictor(const WindowTrainer::Setup& setup, float rate, WindowTrainer::Memory& memory)
       : setup_(setup),
         width_(setup.inputs.rows.stride()),
+        earlier_windows_(memory.earlier_windows),
         paired_(setup.pair_operands && HasPairedProducts()) {
     step_.width = width_;
     step_.rate = rate;
-    step_.zeros = zeros;
+    step_.zeros = memory.zeros.view().data();
   }
 
   [[nodiscard]] LogisticStep& step() { return step_; }
@@ -35,6 +36,17 @@ class Predictor {
   [[nodiscard]] const OutputRule& RuleOf(std::uint32_t output) const {
     return setup_.output_rules[output & ~kPositive];
   }
+
+  // Decides whether the steps from this window on count towards the curvature. Stretches of windows
+  // do, so that most positions have none to pass on.
+  void Reach(std::size_t center) {
+    constexpr std::size_t kStretch = 32;
+    if (setup_.outputs.curvature == nullptr || center < next_stretch_) return;
+    const std::size_t stretch = (earlier_windows_ + center) / kStretch;
+    next_stretch_ = (stretch + 1) * kStretch - earlier_windows_;
+    measures_ = stretch % setup_.outputs.curvature_interval == 0;
+  }
+  [[nodiscard]] bool measures() const { return measures_; }
 
   // `inputs` needs room for one more. An input skips the output that is its entry in `targets`.
   template <class AddCurvature>
@@ -66,7 +78,7 @@ class Predictor {
       } else {
         TakeStep<WholeOperands>(step_, count);
       }
-      if (setup_.outputs.curvature == nullptr) continue;
+      if (!measures_) continue;
       float output_sums[kStepOutputs] = {};
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         float input_sum = 0;
@@ -82,7 +94,8 @@ class Predictor {
   }
 
   void AddOutputCurvature(std::uint32_t output, float curvature) const {
-    setup_.outputs.curvature[output & ~kPositive] += RuleOf(output).pace * curvature;
+    const auto windows = static_cast<float>(setup_.outputs.curvature_interval);
+    setup_.outputs.curvature[output & ~kPositive] += windows * RuleOf(output).pace * curvature;
   }
 
   [[nodiscard]] bool Samples(std::size_t center) const {
@@ -116,7 +129,10 @@ class Predictor {
  private:
   const WindowTrainer::Setup& setup_;
   const std::size_t width_;
+  const std::size_t earlier_windows_;
   const bool paired_;
+  std::size_t next_stretch_ = 0;
+  bool measures_ = false;
   LogisticStep step_;
 };
 

@@ -19,7 +19,7 @@ class SkipGram {
       : setup_(setup),
         windows_(windows),
         positions_(setup, memory.ring.view(), windows),
-        predictor_(setup, rate, memory.zeros.view().data()) {}
+        predictor_(setup, rate, memory) {}
 
   LossSum Run() {
     const std::size_t count = windows_.size();
@@ -29,6 +29,7 @@ class SkipGram {
     for (std::size_t i = 0; i < count; ++i) {
       if (i + reach < count) positions_.Enter(i + reach);
       LookAhead(i);
+      predictor_.Reach(i);
       TrainWindow(i);
       predictions += windows_[i].neighbors();
       if (i >= reach) positions_.Leave(i - reach);

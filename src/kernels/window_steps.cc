@@ -63,7 +63,10 @@ WindowTrainer::WindowTrainer(const Setup& setup) : setup_(setup) {
 
 LossSum WindowTrainer::Train(std::span<const Window> windows,
                              std::span<const std::uint32_t> negatives, float rate) {
-  return HWY_DYNAMIC_DISPATCH(TrainWindows)(setup_, memory_, windows, negatives, rate);
+  const LossSum loss =
+      HWY_DYNAMIC_DISPATCH(TrainWindows)(setup_, memory_, windows, negatives, rate);
+  memory_.earlier_windows += windows.size();
+  return loss;
 }
 
 void WindowTrainer::Flush() const {

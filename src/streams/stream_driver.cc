@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kRowsPerTask = 1024;
 // For each holder. A flush is costly, and changes the bits.
 constexpr double kTokensBetweenFlushes = 1 << 24;
+// Measuring it in every window would take an eighth of the time.
+constexpr std::size_t kCurvatureInterval = 8;
 
 class StreamDriver {
  public:
@@ -187,6 +189,8 @@ class StreamDriver {
     std::vector<TrainedMatrix> trained = replica_.TrainedBy(thread, domain);
     for (std::size_t p = 0; merger_ && p < trained.size(); ++p) {
       trained[p].partners = &merger_->partners(p, thread);
+      // Between replicas, a row's curvature also says that it must be sent.
+      if (plan_.replicas == 1) trained[p].curvature_interval = kCurvatureInterval;
     }
     worker = task_.method.MakeWorker(trained);
     return *worker;

@@ -94,12 +94,14 @@ struct PartnerSample {
   std::size_t interval = 1;  // In windows.
 };
 
-// A matrix under training. Replicas also track what their merge rule needs; otherwise the last two
-// are null.
+// A matrix under training. Copies that merge also track what their rule needs; otherwise the
+// pointers are null.
 struct TrainedMatrix {
   MatrixView rows;
   float* curvature = nullptr;  // For each row, the sum of pace x rate x sigma x (1 - sigma).
   PartnerSample* partners = nullptr;
+  // Above 1, the curvature may be estimated from one window in so many.
+  std::size_t curvature_interval = 1;
 };
 
 // Position weights take their steps from one window of so many, that much larger.
@@ -152,6 +154,7 @@ class WindowTrainer {
     Matrix trained;
     Matrix running_sums;
     Matrix position_weights;  // As scaled, and then their steps.
+    std::size_t earlier_windows = 0;
   };
 
  private:
