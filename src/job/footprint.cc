@@ -34,9 +34,10 @@ std::string Advice(const Job& job, const Workload& workload) {
       fmt::format(" at 100 Gbit/s, {:.1f}s at 10, {:.1f}s at 1", seconds(10), seconds(1));
   return fmt::format(
       "modelled time:      {:.1f}s{}\n"
-      "nodes worth asking: {} of {} core(s) at 100 Gbit/s, {} at 10 ({:.0f}% efficiency)\n",
+      "nodes worth asking: {} at 100 Gbit/s, {} at 10 (with {} core(s) each, for {:.0f}% "
+      "efficiency)\n",
       seconds(100), job.nodes() > 1 ? by_link : "", NodesWorthAsking(workload, {1, cores, 100}),
-      cores, NodesWorthAsking(workload, {1, cores, 10}), 100 * kWorthwhileEfficiency);
+      NodesWorthAsking(workload, {1, cores, 10}), cores, 100 * kWorthwhileEfficiency);
 }
 
 }  // namespace

@@ -10,19 +10,26 @@
 #include "wordshard/base/machine.h"
 #include "wordshard/base/progress.h"
 #include "wordshard/base/strings.h"
+#include "wordshard/job/hidden_caches.h"
 #include "wordshard/kernels/instruction_set.h"
 
 namespace wordshard {
 namespace {
 
-// Collective. A CPU that several ranks may use counts as a fraction for each.
-int FairShareOfCpus(const Communicator& node) {
+// Collective. For each CPU, how many of the node's ranks may use it.
+std::vector<int> UsersOfCpus(const Communicator& node) {
   const std::vector<int> cpus = AllowedCpus();
   std::vector<int> users(node.Allreduce(cpus.back(), Reduction::kMax) + 1);
   for (const int cpu : cpus) users[cpu] = 1;
   node.StartAllreduce(std::span(users), Reduction::kSum).Wait();
+  return users;
+}
+
+// Collective. A CPU that several ranks may use counts as a fraction for each.
+int FairShareOfCpus(const Communicator& node) {
+  const std::vector<int> users = UsersOfCpus(node);
   double share = 0;
-  for (const int cpu : cpus) share += 1.0 / users[cpu];
+  for (const int cpu : AllowedCpus()) share += 1.0 / users[cpu];
   share = std::min(share, CpuQuota() / node.size());
   if (const char* granted = std::getenv("SLURM_CPUS_PER_TASK")) {
     share = std::min(share, ParseNumber<double>(granted).value_or(share));
@@ -66,6 +73,18 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
         "or 'srun --cpus-per-task'.",
         threads_, cpus, cpus == 1 ? "" : "s"));
   }
+}
+
+const std::vector<int>& Job::cpu_groups() const {
+  if (!cpu_groups_.empty()) return cpu_groups_;
+  const std::vector<int> users = UsersOfCpus(node_);
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < std::ssize(users); ++cpu) {
+    if (users[cpu] > 0) cpus.push_back(cpu);
+  }
+  cpu_groups_ = node_.is_coordinator() ? GroupByLatency(cpus) : std::vector<int>(users.size());
+  node_.Broadcast(std::as_writable_bytes(std::span(cpu_groups_)), 0);
+  return cpu_groups_;
 }
 
 // Reading and counting need some room, however large the starting model is.

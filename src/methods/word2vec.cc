@@ -63,6 +63,7 @@ class Word2Vec : public StreamMethod {
     const float inherited_pace =
         prediction_.rate_exponent > 0 ? kInheritedPace : std::numeric_limits<float>::max();
     PlanInputs(start.frozen ? 0 : inherited_pace);
+    if (variant.cbow) PlanBatches(start.frozen);
     // Were these frozen too, the new words alone would take up all that differs in the new text.
     PlanOutputs(inherited_pace);
     if (variant.positions) PlanPositions();
@@ -137,13 +138,14 @@ class Word2Vec : public StreamMethod {
         if (row != word) pace *= say;
       }
     }
-    if (variant_.cbow) {
-      const double most = MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(), uses,
-                                            options_.common.learning_rate);
-      // Among frozen words, the new ones alone would take up the noise of shared negatives.
-      planner_.UseBatches(inherited_pace == 0 ? std::min(most, WindowPlanner::kMostGroups) : most);
-    }
     parameters_.push_back({"inputs", std::move(uses), rows_.stored_order()});
+  }
+
+  void PlanBatches(bool frozen) {
+    const double most = MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(),
+                                          parameters_[kInputs].uses, options_.common.learning_rate);
+    // Among frozen words, the new ones alone would take up the noise of shared negatives.
+    planner_.UseBatches(frozen ? std::min(most, WindowPlanner::kMostGroups) : most);
   }
 
   void PlanOutputs(float inherited_pace) {

@@ -20,6 +20,8 @@ constexpr std::uint64_t kRunsOfAThreadOverALink = 8;
 constexpr double kUsesBetweenMerges = 128;
 // A merge in memory is never late, and costs in proportion to the domains.
 constexpr double kUsesInADomain = 32;
+// In a whole run. With fewer, each copy of a rare row learns from too little of the text.
+constexpr double kFewestMergesInMemory = 8;
 constexpr double kLongestPeriod = 4096;
 constexpr double kLongestLead = 3;  // Beats. More would leave a small corpus too few merges.
 
@@ -30,7 +32,8 @@ std::uint64_t BeatTokens(int threads, int replicas) {
 
 }  // namespace
 
-MergeSchedule::MergeSchedule(std::uint64_t corpus_tokens, int threads, int replicas, int domains)
+MergeSchedule::MergeSchedule(std::uint64_t corpus_tokens, int threads, int replicas, int domains,
+                             int epochs)
     : threads_(threads),
       beats_(
           std::max(kFewestBeats, DivideRoundingUp(corpus_tokens, BeatTokens(threads, replicas)))),
@@ -40,7 +43,8 @@ MergeSchedule::MergeSchedule(std::uint64_t corpus_tokens, int threads, int repli
   const double uses = std::max(kUsesBetweenMerges * few,
                                replicas > 1 ? kUsesBetweenMerges : kUsesInADomain * domains);
   allowed_uses_ = uses * std::max(1.0, runs_ * kRunTokens / kShortBeat);
-  const double merges_per_epoch = replicas == 2 ? 1 : 2;  // For the rarest rows.
+  double merges_per_epoch = replicas == 2 ? 1 : 2;  // For the rarest rows.
+  if (replicas == 1) merges_per_epoch = std::max(merges_per_epoch, kFewestMergesInMemory / epochs);
   longest_period_ = std::min(static_cast<double>(beats_) / merges_per_epoch, kLongestPeriod);
 }
 

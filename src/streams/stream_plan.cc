@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wordshard/base/machine.h"
+#include "wordshard/job/hidden_caches.h"
 #include "wordshard/streams/run_pool.h"
 #include "wordshard/streams/stream_costs.h"
 
@@ -15,7 +16,13 @@ CacheDomains DomainsOf(const Job& job, const Communicator& sharers, std::uint64_
   const bool small =
       MergeSchedule(tokens, job.total_threads(), 1, 1).MostThreads() < job.total_threads();
   const int forced = job.cache_domains() == 0 && small ? 1 : job.cache_domains();
-  return {sharers, job.threads(), forced, CacheLabels(AllowedCpus())};
+  const std::vector<int> cpus = AllowedCpus();
+  std::vector<int> labels = CacheLabels(cpus);
+  if (forced == 0 && job.total_threads() > 1) {
+    const std::vector<int>& groups = job.cpu_groups();
+    for (const int cpu : cpus) labels[cpu] = labels[cpu] * int{kMostTimedCpus} + groups[cpu];
+  }
+  return {sharers, job.threads(), forced, labels};
 }
 
 }  // namespace
@@ -29,7 +36,8 @@ StreamPlan::StreamPlan(const Job& job, const StreamTask& task)
               replicas > 1),
       holders(job.world().Allreduce(replica.domains.count_here(), Reduction::kSum)),
       rounds(task.corpus.size),
-      merges(task.corpus.size, job.total_threads(), replicas, replica.domains.count()),
+      merges(task.corpus.size, job.total_threads(), replicas, replica.domains.count(),
+             task.options.epochs),
       stride(rounds.Stride(job.total_threads())),
       most_runs(
           job.world().Allreduce(rounds.MostRuns(stride, task.corpus.share), Reduction::kMax)) {}

@@ -60,11 +60,10 @@ std::vector<std::string> Ailments(const Hdf5File& model, const Recipe& recipe, s
   const Method& method = recipe.method();
   if (start.model == nullptr && tokens < method.fewest_tokens &&
       tokens < kEnoughTokensPerWord * model.Shape("vectors")[0]) {
-    std::string others;
-    for (const Method& other : Methods()) {
-      if (other.fewest_tokens <= tokens)
-        others += (others.empty() ? ", or use " : " or ") + other.name;
-    }
+    const auto other =
+        std::ranges::find_if(Methods(), [&](const Method& m) { return m.fewest_tokens <= tokens; });
+    const std::string others =
+        other == Methods().end() ? "" : ", or use " + other->name + ", which needs less";
     ailments.push_back(fmt::format(
         "the corpus is too small for {}, which needs about {} tokens and has {}. Give more text, "
         "or start from published vectors with --init{}.",

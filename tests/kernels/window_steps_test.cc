@@ -5,6 +5,7 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <numeric>
 
 #include "support/matrices.h"
 #include "support/targets.h"
@@ -354,6 +355,33 @@ TEST(WindowTrainer, MatchesTheScalarOracleAtAnyShapeOnEveryTarget) {
       EXPECT_NEAR(loss.loss, oracle.loss, 1e-4 * oracle.loss);
     }
   });
+}
+
+TEST(WindowTrainer, EstimatesTheCurvatureFromSomeOfTheWindows) {
+  for (const bool cbow : {false, true}) {
+    const auto totals = [&](std::size_t interval) {
+      Rng rng({7});
+      Matrix inputs = RandomMatrix(kRows, 20, rng, 0.4F);
+      Matrix outputs = RandomMatrix(kRows, 20, rng, 0.4F);
+      const std::vector<OutputRule> rules(kRows);
+      Matrix sums(2, kRows);
+      WindowTrainer trainer({.inputs = {inputs.view(), sums.row(0).data(), nullptr, interval},
+                             .outputs = {outputs.view(), sums.row(1).data(), nullptr, interval},
+                             .output_rules = rules,
+                             .reach = 3,
+                             .cbow = cbow ? std::optional(CbowBatch{4, 4, 0}) : std::nullopt});
+      for (int run = 0; run < 400; ++run) {
+        trainer.Train(RandomText(rng, 3, 1, 6).windows, {}, 0.002F);
+      }
+      return std::pair(std::reduce(sums.row(0).begin(), sums.row(0).end()),
+                       std::reduce(sums.row(1).begin(), sums.row(1).end()));
+    };
+    const auto exact = totals(1);
+    const auto estimated = totals(8);
+    EXPECT_NE(estimated, exact);
+    EXPECT_NEAR(estimated.first / exact.first, 1, 0.1);
+    EXPECT_NEAR(estimated.second / exact.second, 1, 0.1);
+  }
 }
 
 TEST(WindowTrainer, CbowAddsTheWholeGradientToEachInput) {

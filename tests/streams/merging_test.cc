@@ -82,6 +82,13 @@ TEST(MergeSchedule, MergesFrequentRowsOftenAndALargerCorpusNoLess) {
   EXPECT_GE(large.beats() / large.Period(3000 * 1000), small.beats() / 8);
 }
 
+TEST(MergeSchedule, MergesANodesRareRowsEightTimesInAShortRun) {
+  for (const int epochs : {1, 2, 4}) {
+    const MergeSchedule schedule(16'000'000, 8, 1, 8, epochs);
+    EXPECT_EQ(epochs * schedule.beats() / schedule.LongestPeriod(), 8U);
+  }
+}
+
 TEST(MergeSchedule, HasWorkForEveryThreadOfALargeJob) {
   const MergeSchedule schedule(100'000'000'000, 64 * 128, 64, 16);
   EXPECT_GT(schedule.RunsOfABeat(1), 7.9);

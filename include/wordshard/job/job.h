@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "wordshard/base/options.h"
 #include "wordshard/comm/communicator.h"
@@ -25,7 +26,7 @@ struct ResourceOptions {
            "Threads in each rank. By default, the rank's share of the CPUs that it may use.");
     option("cache-domains", cache_domains, {1, 64},
            "How many groups of the threads that share a model each get a copy of its most used "
-           "rows. By default, one for each L3 cache and NUMA node that Linux shows.");
+           "rows. By default, one for each L3 cache and NUMA node.");
     option.Choice("instruction-set", instructions, {"auto", "avx2"},
                   "The widest vector instructions to use.");
     option("memory", memory,
@@ -50,6 +51,9 @@ class Job {
   [[nodiscard]] int total_threads() const { return total_threads_; }
   // 0 unless the user has given it.
   [[nodiscard]] int cache_domains() const { return cache_domains_; }
+  // Collective. GroupByLatency of the CPUs of this node's ranks. It is timed once, so that a plan
+  // holds.
+  [[nodiscard]] const std::vector<int>& cpu_groups() const;
   // Counts a starting model against --memory. Every rank gives the same, before using the store.
   void SetAside(std::uint64_t bytes);
   [[nodiscard]] std::uint64_t bytes_set_aside() const { return set_aside_; }
@@ -73,6 +77,7 @@ class Job {
   int threads_;
   int total_threads_;
   int cache_domains_;
+  mutable std::vector<int> cpu_groups_;
   std::uint64_t memory_;
   std::uint64_t set_aside_ = 0;
   std::string scratch_folder_;

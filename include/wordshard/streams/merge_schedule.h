@@ -9,7 +9,9 @@ namespace wordshard {
 class MergeSchedule {
  public:
   // `threads` are those of the whole job. One replica merges only its cache domains, in memory.
-  MergeSchedule(std::uint64_t corpus_tokens, int threads, int replicas, int domains);
+  // Only a short run's `epochs` make a difference.
+  MergeSchedule(std::uint64_t corpus_tokens, int threads, int replicas, int domains,
+                int epochs = 5);
 
   [[nodiscard]] std::uint64_t beats() const { return beats_; }  // In an epoch.
   // Every how many beats to merge a row that is used so often in an epoch: a power of two.
