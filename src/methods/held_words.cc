@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kMostWords = 65'536;  // Each takes two rows of memory.
 // These two are for a job of up to two holders. More share them.
 constexpr double kMostUses = 16;
-constexpr double kFewestRenewalsInAnEpoch = 8;
+constexpr double kFewestRenewalsInAnEpoch = 16;
 // All held words make the same late correction to a row that they share. The rates of the steps
 // that they hold may sum to this. Ids, which share most, still train at 20.
 constexpr float kMostLateRate = 8;

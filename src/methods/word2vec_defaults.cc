@@ -63,21 +63,24 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   SetIfOpen(options.common.epochs, needs_steps ? EpochsForSize(5, tokens) : 5);
   // A run of under five epochs must get going sooner, unless its corpus makes up for them.
   const double haste = std::max(1.0, std::min(5.0, 85e6 / size) / options.common.epochs);
+  // N-grams and trees gain only from the wider start.
+  const double plain_haste = variant.subwords || tree ? 1 : haste;
   const auto rounded = [](double value) { return std::round(value * 1e3) / 1e3; };
   // Rare words keep much of their start, so its length has a limit.
   const double widest = 3.8 / std::sqrt(std::max(options.common.dim, 300));
-  const double rate = tuning.learning_rate * (variant.subwords || tree ? 1 : std::pow(haste, 0.2));
+  const double rate = tuning.learning_rate * std::pow(plain_haste, 0.2);
   SetIfOpen(options.common.learning_rate, rounded(rate / (variant.cbow && tree ? 2 : 1)));
   SetIfOpen(options.common.start_radius,
             rounded(std::max(tuning.start_radius,
-                             std::min(tuning.start_radius * std::pow(haste, 0.75), widest))));
+                             std::min(tuning.start_radius * std::pow(haste, 0.9), widest))));
   // However small the corpus, a word that it has only a few dozen times is never thinned out.
   SetIfOpen(prediction.sample, std::clamp(std::round(16e4 / size) / 1e4, 1e-4, 1.0));
   SetIfOpen(prediction.negative_exponent, 0.75);
   SetIfOpen(prediction.output_bias, Bias::kPrior);
   SetIfOpen(prediction.rate_exponent, 0.4);
-  SetIfOpen(prediction.weight_decay, std::round(decay * noise) / 1e6);
-  SetIfOpen(prediction.context_share, tuning.context_share);
+  SetIfOpen(prediction.weight_decay, std::round(decay * std::max(noise, std::sqrt(plain_haste))) / 1e6);
+  // Early in training, a word's context vector knows much that its own does not.
+  SetIfOpen(prediction.context_share, rounded(std::max(tuning.context_share, plain_haste / 10)));
   SetIfOpen(prediction.centre, Centre::kYes);
   SetIfOpen(ngrams.own_row_rate, 4);
   SetIfOpen(ngrams.own_row_share, 0.5);
