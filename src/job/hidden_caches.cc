@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <semaphore>
 #include <thread>
 
 namespace wordshard {
@@ -16,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 constexpr double kFarNanoseconds = 130;
 // Beyond this a thread was waiting for its CPU, not for the line.
 constexpr double kBusyNanoseconds = 1000;
-constexpr auto kLongestTiming = std::chrono::milliseconds(10);
+constexpr auto kLongestTiming = std::chrono::milliseconds(25);
 constexpr int kBursts = 16;
 constexpr int kPassesOfABurst = 64;
 
@@ -34,6 +35,9 @@ class Rally {
   double Play(int cpu, int side) {
     double best = kBusyNanoseconds;
     if (!MoveThisThreadTo(cpu)) return best;
+    // Asleep, so that the other is not kept from moving.
+    arrived_[side].release();
+    if (!arrived_[1 - side].try_acquire_until(deadline_)) return best;
     for (int turn = side; turn < kBursts * kPassesOfABurst;) {
       const Clock::time_point start = Clock::now();
       for (const int end = turn + kPassesOfABurst; turn < end; turn += 2) {
@@ -55,6 +59,7 @@ class Rally {
   }
 
   const Clock::time_point deadline_ = Clock::now() + kLongestTiming;
+  std::binary_semaphore arrived_[2] = {std::binary_semaphore(0), std::binary_semaphore(0)};
   std::atomic<int> count_ = 0;
 };
 
