@@ -87,54 +87,69 @@ class WindowMeans {
 
   // Adds what the rows of the means now hold to each of their windows' inputs, at its pace. It also
   // fetches the inputs of the next batch.
-  HWY_NOINLINE void Scatter(Interval batch) const {
+  HWY_NOINLINE void Scatter(Interval batch) {
     const std::size_t first = Reached(batch).begin;
     const std::size_t last = Reached(batch).end;
     float* const* const vectors = positions_.vectors();
     const float* const paces = positions_.paces();
-    const Window* const windows = windows_.data();
     const std::size_t last_position = windows_.size() - 1;
     const std::size_t width = means_.stride();
     const float* const changes = means_.data();
     const float* const zeros = zeros_;
-    float* const steps = sums_;  // How the sum of the changes differs from the position before's.
-    InStrips<kStripVectors>(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
-      for (std::size_t at = 0; at <= last - first; ++at) {
-        for (std::size_t v = 0; v < kVectors; ++v) {
-          Store(Zero(), steps + at * kSumFloats + v * kLanes);
-        }
-      }
-      for (std::size_t i = batch.begin; i < batch.end; ++i) {
-        float* const low = steps + (i - windows[i].before - first) * kSumFloats;
-        float* const high = steps + (i + windows[i].after + 1 - first) * kSumFloats;
-        const float* const change = changes + (i - batch.begin) * width + k;
-        const float* const coming = vectors[std::min(last + i - batch.begin, last_position)] + k;
-        for (std::size_t v = 0; v < kVectors; ++v) {
-          const std::size_t at = v * kLanes;
-          const Vec value = Load(change + at);
-          Store(Load(low + at) + value, low + at);
-          Store(Load(high + at) - value, high + at);
-          if (at % kFloatsPerLine == 0) PrefetchLine(coming + at);
-        }
-      }
+    ListEdges(batch);
+    const int* const first_edges = first_edges_.data();
+    const Edge* const edges = edges_.data();
+    InStrips<kWidestStrip>(width, [&]<std::size_t kVectors>(std::size_t k) HWY_ATTR {
       Vec running[kVectors];
       for (Vec& sum : running) sum = Zero();
       for (std::size_t i = first; i < last; ++i) {
-        const float* const step = steps + (i - first) * kSumFloats;
+        for (int e = first_edges[i - first]; e != kNoEdge; e = edges[e].next) {
+          const float* const change = edges[e].change + k;
+          const Vec sign = All(edges[e].sign);
+          for (std::size_t v = 0; v < kVectors; ++v) {
+            running[v] = hn::MulAdd(sign, Load(change + v * kLanes), running[v]);
+          }
+        }
         const bool center = i >= batch.begin && i < batch.end;
         const float* const own = center ? changes + (i - batch.begin) * width + k : zeros;
+        const float* const coming = vectors[std::min(i + batch.size(), last_position)] + k;
         const Vec pace = All(paces[i]);
         float* const values = vectors[i] + k;
         for (std::size_t v = 0; v < kVectors; ++v) {
           const std::size_t at = v * kLanes;
-          running[v] += Load(step + at);
           Store(hn::MulAdd(pace, running[v] - Load(own + at), Load(values + at)), values + at);
+          if (at % kFloatsPerLine == 0) PrefetchLine(coming + at);
         }
       }
     });
   }
 
  private:
+  // Where a window's change joins the running sum, or leaves it. A position's edges form a list.
+  struct Edge {
+    const float* change;
+    float sign;
+    int next;
+  };
+  static constexpr int kNoEdge = -1;
+
+  void ListEdges(Interval batch) {
+    const Interval reached = Reached(batch);
+    first_edges_.assign(reached.size() + 1, kNoEdge);
+    edges_.resize(2 * batch.size());
+    int count = 0;
+    for (std::size_t i = batch.begin; i < batch.end; ++i) {
+      const auto add = [&](std::size_t position, float sign) {
+        int& head = first_edges_[position - reached.begin];
+        edges_[count] = {means_.row(i - batch.begin).data(), sign, head};
+        head = count++;
+      };
+      add(i - windows_[i].before, 1);
+      add(i + windows_[i].after + 1, -1);
+    }
+  }
+
+  static constexpr std::size_t kWidestStrip = 8;
   static constexpr std::size_t kSumFloats = WindowTrainer::Memory::kRunningSumColumns;
   static constexpr std::size_t kStripVectors = std::min<std::size_t>(8, kSumFloats / kLanes);
 
@@ -146,6 +161,8 @@ class WindowMeans {
   const float* const zeros_;
   std::vector<float> row_counts_;  // By position.
   std::vector<float> scales_;      // By window.
+  std::vector<Edge> edges_;
+  std::vector<int> first_edges_;  // By position within the batch's reach.
 };
 
 }  // namespace wordshard::HWY_NAMESPACE

@@ -53,7 +53,7 @@ WindowTrainer::WindowTrainer(const Setup& setup) : setup_(setup) {
   const std::size_t batch = setup.cbow ? setup.cbow->windows() : 1;
   const std::size_t reached = batch + 2 * setup.reach;
   memory_.ring = Matrix(2 * reached, dim);
-  memory_.zeros = Matrix(1, std::max(dim, Memory::kRunningSumColumns));
+  memory_.zeros = Matrix(1, dim);
   if (!setup.cbow) return;
   memory_.means = Matrix(batch, dim);
   memory_.trained = Matrix(setup.cbow->members, dim);
