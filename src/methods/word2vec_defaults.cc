@@ -78,7 +78,8 @@ void FillTuned(Word2VecVariant variant, MethodOptions& options, std::uint64_t to
   SetIfOpen(prediction.negative_exponent, 0.75);
   SetIfOpen(prediction.output_bias, Bias::kPrior);
   SetIfOpen(prediction.rate_exponent, 0.4);
-  SetIfOpen(prediction.weight_decay, std::round(decay * std::max(noise, std::sqrt(plain_haste))) / 1e6);
+  SetIfOpen(prediction.weight_decay,
+            std::round(decay * std::max(noise, std::sqrt(plain_haste))) / 1e6);
   // Early in training, a word's context vector knows much that its own does not.
   SetIfOpen(prediction.context_share, rounded(std::max(tuning.context_share, plain_haste / 10)));
   SetIfOpen(prediction.centre, Centre::kYes);

@@ -145,8 +145,8 @@ TEST(HeldWords, KeepsTheLateStepsOnASharedRowWithinTheLimit) {
     return lists;
   };
   std::vector<float> counts(100, 1000);
-  counts[98] = 24;
-  counts[99] = 15;
+  counts[98] = 48;
+  counts[99] = 31;
   InputLists lists = lists_of();
   // Two rows of 304 floats and a cache line for each word.
   EXPECT_EQ(HeldWords::Bytes(lists, {counts, 201, 0.1}, 300), 99U * (2 * 304 * 4 + 64));

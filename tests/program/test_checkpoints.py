@@ -35,7 +35,7 @@ class Job:
         self.folder = folder / "saved state"
         self.output = folder / "model.h5"
         self.messages = folder / "messages"
-        self.unbroken = training(method, corpus, self.output, "--epochs", EPOCHS.get(method, 30))
+        self.unbroken = training(method, corpus, self.output, "--epochs", EPOCHS.get(method, 60))
         self.arguments = [*self.unbroken, "--checkpoint", self.folder]
 
     @contextlib.contextmanager
