@@ -10,15 +10,23 @@
 namespace wordshard {
 namespace {
 
+// Copies cost a small corpus, or the stiff rows of a tree, up to a point of its scores.
+bool WorthTimingCaches(const Job& job, const StreamTask& task) {
+  constexpr std::uint64_t kFewestTokens = 8'000'000;
+  return job.total_threads() > 1 && task.corpus.size >= kFewestTokens &&
+         std::ranges::none_of(task.method.parameters(),
+                              [](const StreamParameter& rows) { return rows.stiffness > 1; });
+}
+
 // Collective.
-CacheDomains DomainsOf(const Job& job, const Communicator& sharers, std::uint64_t tokens) {
+CacheDomains DomainsOf(const Job& job, const Communicator& sharers, const StreamTask& task) {
   // Merging in memory would hold back the threads of a small corpus.
-  const bool small =
-      MergeSchedule(tokens, job.total_threads(), 1, 1).MostThreads() < job.total_threads();
+  const bool small = MergeSchedule(task.corpus.size, job.total_threads(), 1, 1).MostThreads() <
+                     job.total_threads();
   const int forced = job.cache_domains() == 0 && small ? 1 : job.cache_domains();
   const std::vector<int> cpus = AllowedCpus();
   std::vector<int> labels = CacheLabels(cpus);
-  if (forced == 0 && job.total_threads() > 1) {
+  if (forced == 0 && WorthTimingCaches(job, task)) {
     const std::vector<int>& groups = job.cpu_groups();
     for (const int cpu : cpus) labels[cpu] = labels[cpu] * int{kMostTimedCpus} + groups[cpu];
   }
@@ -32,7 +40,7 @@ StreamPlan::StreamPlan(const Job& job, const StreamTask& task)
                                                 : job.world().Split(job.world().rank())),
       replicas(task.model_per == ModelPer::kNode ? job.nodes() : job.world().size()),
       lane{sharers.rank(), job.world().Allreduce(sharers.size(), Reduction::kMin)},
-      replica(task.method.parameters(), task.options.dim, DomainsOf(job, sharers, task.corpus.size),
+      replica(task.method.parameters(), task.options.dim, DomainsOf(job, sharers, task),
               replicas > 1),
       holders(job.world().Allreduce(replica.domains.count_here(), Reduction::kSum)),
       rounds(task.corpus.size),
