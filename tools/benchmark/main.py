@@ -117,6 +117,11 @@ def shares_of_limits(contest: Contest, ours: Result, limits: dict[str, float]) -
     return f"{arithmetic:.0%} | {traffic:.0%}"
 
 
+def mean_of(runs: list[Scored]) -> Scored:
+    sim10 = statistics.mean(run.sim10 for run in runs)
+    return Scored(runs[0].result, sim10, statistics.mean(run.analogies for run in runs))
+
+
 def row(method: str, name: str, runs: list[Scored], peers: list[Scored]) -> str:
     """The median time and the mean scores, and then each run's time."""
     times = sorted(run.result.cost.seconds for run in runs)
@@ -125,8 +130,8 @@ def row(method: str, name: str, runs: list[Scored], peers: list[Scored]) -> str:
         *(method, name, f"{seconds:.1f}"),
         ", ".join(f"{peer.result.cost.seconds / seconds:.1f}×" for peer in peers),
         f"{max(run.result.cost.peak_mb for run in runs):.0f}",
-        f"{statistics.mean(run.sim10 for run in runs):.1f}",
-        f"{statistics.mean(run.analogies for run in runs):.1f}",
+        f"{mean_of(runs).sim10:.1f}",
+        f"{mean_of(runs).analogies:.1f}",
         min(runs, key=lambda run: abs(run.result.cost.seconds - seconds)).shares,
         " ".join(f"{time:.1f}" for time in times),
     ]
@@ -163,12 +168,7 @@ def rows(
         short = [ours(fewer, layout, seeds[0])]
         if any(map(short[0].matches, unmatched)):
             short += [ours(fewer, layout, seed) for seed in seeds[1:]]
-        mean = Scored(
-            short[0].result,
-            statistics.mean(run.sim10 for run in short),
-            statistics.mean(run.analogies for run in short),
-        )
-        matched = [peer for peer in unmatched if mean.matches(peer)]
+        matched = [peer for peer in unmatched if mean_of(short).matches(peer)]
         unmatched = [peer for peer in unmatched if peer not in matched]
         yield row(contest.method, f"wordshard, --epochs {epochs}", short, matched)
 
