@@ -168,14 +168,13 @@ class Cbow {
     LogisticStep& step = predictor_.step();
     for (std::size_t at = 0; at < group.size; at += kLanes) {
       const Vec sign = Load(group.signs + at);
-      const auto [error, loss] =
-          LogisticOf(hn::Neg(sign) * (sums[at / kLanes] + Load(group.biases + at)));
+      const Vec error = step.loss.SigmoidOf(
+          hn::Neg(sign) * (sums[at / kLanes] + Load(group.biases + at)), group.size - at);
       const Vec gain = error * All(step.rate);
       Store(sign * gain, group.gains + at);
       Store(hn::NegMulAdd(gain, error, gain), group.curvatures + at);
-      Store(Load(step.loss) + hn::IfThenElseZero(hn::FirstN(kFloats, group.size - at), loss),
-            step.loss);
     }
+    step.loss.Carry();
   }
 
   HWY_INLINE void TakeFirstOutputsStep(const Group& group, std::size_t n,

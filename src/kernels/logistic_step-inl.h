@@ -7,7 +7,9 @@
 #endif
 
 #include <bit>
+#include <utility>
 
+#include "kernels/logistic_loss-inl.h"
 #include "kernels/operands-inl.h"
 #include "kernels/prefetch_queue-inl.h"
 #include "wordshard/kernels/window_steps.h"
@@ -34,14 +36,15 @@ struct LogisticStep {
   PrefetchQueue queue;
 
   alignas(64) float scores[kPairs] = {};
-  alignas(64) float gains[kPairs] = {};
-  alignas(64) float pair_paces[kPairs] = {};   // Of each pair's input.
-  alignas(64) float input_gains[kPairs] = {};  // The gains at those paces.
+  alignas(64) float pair_paces[kPairs] = {};                // Of each pair's input.
+  alignas(64) float input_gains[kPairs] = {};               // The gains at those paces.
+  alignas(64) float output_paces[2 * kFloatsPerLine] = {};  // Over and over.
+  alignas(64) float output_gains[kPairs] = {};
   // The gain of (i, j), joined with that of the next output, and with that of the next input.
   alignas(64) float along_outputs[kPairs] = {};
   alignas(64) float along_inputs[kPairs] = {};
   alignas(64) float curvatures[kPairs] = {};
-  alignas(64) float loss[kFloatsPerLine] = {};  // Summed by lane.
+  LogisticLoss loss;
 };
 
 // Joins kVectors vectors of a row, and zeros for the rest.
@@ -110,21 +113,37 @@ HWY_INLINE void FindGains(LogisticStep& step) {
   const std::uint32_t labels = step.labels * kRepeat;
   const std::size_t pairs = step.input_count * kOutputs;
   const Vec rate = All(step.rate);
-  Vec losses = Load(step.loss);
   for (std::size_t at = 0; at < pairs; at += kLanes) {
     const auto positive = hn::RebindMask(
         kFloats, hn::TestBit(hn::Set(kInts, static_cast<std::int32_t>(labels >> at % kOutputs)),
                              hn::Load(kInts, kLaneBits)));
     const Vec score = Load(step.scores + at);
-    const auto [error, loss] = LogisticOf(hn::IfThenElse(positive, hn::Neg(score), score));
+    const Vec error =
+        step.loss.SigmoidOf(hn::IfThenElse(positive, hn::Neg(score), score), pairs - at);
     const Vec gain = error * rate;
     const Vec signed_gain = hn::IfThenElse(positive, gain, hn::Neg(gain));
-    Store(signed_gain, step.gains + at);
+    Store(signed_gain * hn::LoadU(kFloats, step.output_paces + at % kOutputs),
+          step.output_gains + at);
     Store(signed_gain * Load(step.pair_paces + at), step.input_gains + at);
     Store(hn::NegMulAdd(gain, error, gain), step.curvatures + at);
-    losses += hn::IfThenElseZero(hn::FirstN(kFloats, pairs - at), loss);
   }
-  Store(losses, step.loss);
+  step.loss.Carry();
+}
+
+// Of an output that was drawn twice, the later store wins, so it must carry both gains.
+template <std::size_t kOutputs>
+HWY_INLINE void SumGainsOfRepeats(LogisticStep& step) {
+#pragma GCC unroll 8
+  for (std::size_t j = 0; j < kOutputs; ++j) {
+#pragma GCC unroll 8
+    for (std::size_t later = j + 1; later < kOutputs; ++later) {
+      if (HWY_LIKELY(step.outputs[j] != step.outputs[later])) continue;
+#pragma GCC unroll 1
+      for (std::size_t at = 0; at < step.input_count * kOutputs; at += kOutputs) {
+        step.output_gains[at + later] += std::exchange(step.output_gains[at + j], 0);
+      }
+    }
+  }
 }
 
 // A step's pointers as locals. Vector stores may alias anything, and would force them to be
@@ -135,7 +154,6 @@ struct StepRows {
   std::size_t input_count;
   const float* along_outputs;
   const float* along_inputs;
-  const OutputRule* output_rules;
   float* outputs[kOutputs];
   const float* ahead[3];
 };
@@ -145,21 +163,20 @@ template <class Operands, std::size_t kVectors, std::size_t kOutputs>
 HWY_INLINE void UpdateColumns(const StepRows<kOutputs>& rows, std::size_t k) {
   constexpr std::size_t kDepth = Operands::kDepth;
   Vec outputs[(kOutputs + kDepth - 1) / kDepth][kVectors];
-  Vec changes[kOutputs][kVectors];
+  Vec moved[kOutputs][kVectors];
 #pragma GCC unroll 4
   for (std::size_t v = 0; v < kVectors; ++v) {
 #pragma GCC unroll 4
     for (const float* row : rows.ahead) PrefetchLine(row + k + v * kLanes);
 #pragma GCC unroll 8
+    for (std::size_t j = 0; j < kOutputs; ++j) moved[j][v] = Load(rows.outputs[j] + k + v * kLanes);
+#pragma GCC unroll 8
     for (std::size_t j = 0; j < kOutputs; j += kDepth) {
       Vec group[kDepth];
-      for (std::size_t d = 0; d < kDepth; ++d) {
-        group[d] = j + d < kOutputs ? Load(rows.outputs[j + d] + k + v * kLanes) : Zero();
-      }
+      for (std::size_t d = 0; d < kDepth; ++d)
+        group[d] = j + d < kOutputs ? moved[j + d][v] : Zero();
       outputs[j / kDepth][v] = Operands::Join(group);
     }
-#pragma GCC unroll 8
-    for (std::size_t j = 0; j < kOutputs; ++j) changes[j][v] = Zero();
   }
   for (std::size_t i = 0; i < rows.input_count; i += kDepth) {
     Vec before[kVectors][kDepth];
@@ -185,18 +202,14 @@ HWY_INLINE void UpdateColumns(const StepRows<kOutputs>& rows, std::size_t k) {
       const Vec gain = All(rows.along_inputs[i * kOutputs + j]);
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < kVectors; ++v) {
-        changes[j][v] = Operands::MulAdd(gain, Operands::Join(before[v]), changes[j][v]);
+        moved[j][v] = Operands::MulAdd(gain, Operands::Join(before[v]), moved[j][v]);
       }
     }
   }
-  // Loading again counts both changes of a row that was drawn twice.
 #pragma GCC unroll 8
   for (std::size_t j = 0; j < kOutputs; ++j) {
 #pragma GCC unroll 4
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      float* const row = rows.outputs[j] + k + v * kLanes;
-      Store(hn::MulAdd(All(rows.output_rules[j].pace), changes[j][v], Load(row)), row);
-    }
+    for (std::size_t v = 0; v < kVectors; ++v) Store(moved[j][v], rows.outputs[j] + k + v * kLanes);
   }
 }
 
@@ -206,14 +219,15 @@ HWY_INLINE void JoinGains(LogisticStep& step) {
   const bool odd = step.input_count % 2 == 1;
   if (odd) {
     step.inputs[step.input_count] = step.zeros;
-    hn::StoreU(Zero(), kFloats, step.gains + pairs);
+    hn::StoreU(Zero(), kFloats, step.output_gains + pairs);
     hn::StoreU(Zero(), kFloats, step.input_gains + pairs);
   }
   for (std::size_t at = 0; at < pairs + (odd ? kOutputs : 0); at += kLanes) {
-    Vec gains[2] = {Load(step.input_gains + at), hn::LoadU(kFloats, step.input_gains + at + 1)};
+    Vec gains[2] = {Load(step.input_gains + at),
+                    Operands::template LoadPast<1>(step.input_gains + at)};
     Store(Operands::Join(gains), step.along_outputs + at);
-    gains[0] = Load(step.gains + at);
-    gains[1] = hn::LoadU(kFloats, step.gains + at + kOutputs);
+    gains[0] = Load(step.output_gains + at);
+    gains[1] = Operands::template LoadPast<kOutputs>(step.output_gains + at);
     Store(Operands::Join(gains), step.along_inputs + at);
   }
 }
@@ -229,6 +243,10 @@ HWY_NOINLINE void TakeStep(LogisticStep& step) {
       hn::StoreU(All(step.input_paces[i]), kFloats, step.pair_paces + i * kOutputs + j);
     }
   }
+#pragma GCC unroll 32
+  for (std::size_t at = 0; at < kLanes + kOutputs - 1; ++at) {
+    step.output_paces[at] = step.output_rules[at % kOutputs].pace;
+  }
   std::size_t i = 0;
   if constexpr (kHas32Registers) {
     for (; i + 4 <= count; i += 4) ScoreTile<Operands, 4, kOutputs>(step, i);
@@ -239,16 +257,12 @@ HWY_NOINLINE void TakeStep(LogisticStep& step) {
     step.scores[std::countr_zero(left)] = -100;
   }
   FindGains<kOutputs>(step);
+  SumGainsOfRepeats<kOutputs>(step);
   step.queue.FetchOne(width);
   step.queue.FetchOne(width);
 
-  StepRows<kOutputs> rows{step.inputs,
-                          count,
-                          step.input_gains,
-                          step.gains,
-                          step.output_rules,
-                          {},
-                          {step.ahead[0], step.ahead[1], step.ahead[2]}};
+  StepRows<kOutputs> rows{step.inputs,       count, step.input_gains,
+                          step.output_gains, {},    {step.ahead[0], step.ahead[1], step.ahead[2]}};
   for (std::size_t j = 0; j < kOutputs; ++j) rows.outputs[j] = step.outputs[j];
   if constexpr (Operands::kDepth > 1) {
     JoinGains<Operands, kOutputs>(step);

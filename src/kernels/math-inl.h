@@ -102,7 +102,7 @@ HWY_INLINE void GatherSums([[maybe_unused]] Vec* vectors) {
 HWY_INLINE Vec ExpOfMinusAbs(Vec z) {
   const Vec power = hn::Max(hn::Abs(z) * All(-1.44269504F), All(-40));
   const auto whole = hn::NearestInt(power);
-  const Vec f = power - hn::ConvertTo(kFloats, whole);
+  const Vec f = power - hn::Round(power);
   Vec series = hn::MulAdd(All(1.3333558e-3F), f, All(9.6181291e-3F));
   series = hn::MulAdd(series, f, All(5.5504109e-2F));
   series = hn::MulAdd(series, f, All(0.24022651F));

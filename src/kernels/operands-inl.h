@@ -31,6 +31,13 @@ struct PairedOperands {
         _mm512_mask_shuffle_epi8(_mm512_castps_si512(vectors[1].raw), kLowHalves,
                                  _mm512_castps_si512(vectors[0].raw), high_halves))};
   }
+  // The vector that starts kOffset floats after `aligned`. One load would wait for the stores that
+  // it spans.
+  template <int kOffset>
+  static HWY_INLINE Vec LoadPast(const float* aligned) {
+    return Vec{_mm512_castsi512_ps(_mm512_maskz_alignr_epi32(
+        0xFFFF, _mm512_load_si512(aligned + kLanes), _mm512_load_si512(aligned), kOffset))};
+  }
   // Highway has no target with this instruction, and so its intrinsic would not compile.
   static HWY_INLINE Vec MulAdd(Vec a, Vec b, Vec sum) {
     asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));

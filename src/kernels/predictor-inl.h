@@ -29,7 +29,7 @@ class Predictor {
   }
 
   [[nodiscard]] LogisticStep& step() { return step_; }
-  [[nodiscard]] double loss() const { return Total(Load(step_.loss)); }
+  [[nodiscard]] double loss() const { return step_.loss.total(); }
   [[nodiscard]] float* OutputValues(std::uint32_t output) const {
     return setup_.outputs.rows.data() + (output & ~kPositive) * width_;
   }

@@ -87,11 +87,14 @@ struct Oracle {
       auto gain = gains.begin();
       for (std::size_t i = 0; i < group.size(); ++i) {
         const Vector before = Operands(group[i]);
+        std::map<std::uint32_t, float> output_gains;
         for (const std::uint32_t target : targets) {
           const std::uint32_t row = target & ~kPositive;
           AddScaled(Operand(*gain * paces[i]), Operands(old.row(row)), group[i]);
-          AddScaled(Operand(*gain++) * setup.output_rules[row].pace, before, outputs.row(row));
+          output_gains[row] += *gain++ * setup.output_rules[row].pace;
         }
+        for (const auto& [row, sum] : output_gains)
+          AddScaled(Operand(sum), before, outputs.row(row));
       }
     }
     return curvatures;
