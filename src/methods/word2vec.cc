@@ -142,10 +142,15 @@ class Word2Vec : public StreamMethod {
   }
 
   void PlanBatches(bool frozen) {
-    const double most = MostWindowsAtOnce(rows_.lists(), planner_.kept_counts(),
-                                          parameters_[kInputs].uses, options_.common.learning_rate);
-    // Among frozen words, the new ones alone would take up the noise of shared negatives.
-    planner_.UseBatches(frozen ? std::min(most, WindowPlanner::kMostGroups) : most);
+    // A small corpus would lose about a point by the noise of shared negatives. Among frozen words,
+    // the new ones alone would take it up.
+    constexpr double kFewestBatchesThatShare = 12'000;  // In an epoch.
+    const std::span<const float> kept = planner_.kept_counts();
+    const double sharing =
+        frozen ? 0 : std::reduce(kept.begin(), kept.end(), 0.0) / kFewestBatchesThatShare;
+    const double stable = MostWindowsAtOnce(rows_.lists(), kept, parameters_[kInputs].uses,
+                                            options_.common.learning_rate);
+    planner_.UseBatches(std::min(stable, std::max(sharing, WindowPlanner::kMostGroups)));
   }
 
   void PlanOutputs(float inherited_pace) {
