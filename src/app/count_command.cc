@@ -5,6 +5,7 @@
 #include "app/shared_options.h"
 #include "wordshard/app/command.h"
 #include "wordshard/blocks/block_counting.h"
+#include "wordshard/job/pooling.h"
 #include "wordshard/loading/corpus_loader.h"
 #include "wordshard/loading/resampling.h"
 #include "wordshard/methods/method_table.h"
@@ -42,13 +43,14 @@ class CountCommand : public Command {
 
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
-    Job job(Communicator::World(), resources_);
-    job.world().Together([&] { CheckHdf5Name(output_); });
-    Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
-    if (resample_) corpus = Resampled(job, corpus, seed_);
-    WriteCounts(job, corpus, shape_, OriginOf(corpus, text_), output_);
-    job.Say(fmt::format("wrote '{}' after {}", output_, FormatDuration(clock.seconds())));
-    return EXIT_SUCCESS;
+    return RunPooled(Communicator::World(), resources_, [&](Job& job) {
+      job.world().Together([&] { CheckHdf5Name(output_); });
+      Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
+      if (resample_) corpus = Resampled(job, corpus, seed_);
+      WriteCounts(job, corpus, shape_, OriginOf(corpus, text_), output_);
+      job.Say(fmt::format("wrote '{}' after {}", output_, FormatDuration(clock.seconds())));
+      return EXIT_SUCCESS;
+    });
   }
 
  private:

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "wordshard/app/command.h"
+#include "wordshard/job/pooling.h"
 #include "wordshard/training/training.h"
 
 namespace wordshard {
@@ -21,21 +22,25 @@ class TrainCommand : public Command {
 
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
-    const Communicator world = Communicator::World();
-    Job job(world, options_.resources);
-    if (dry_run_) {
-      const TrainingPlan plan = PlanTraining(job, options_, {}, ConsoleObserver());
-      if (world.is_coordinator()) Print(plan.text);
-      CheckFits(job, plan.footprint);
+    return RunPooled(Communicator::World(), options_.resources, [&](Job& job) {
+      dry_run_ ? Plan(job) : TrainAndTell(job, clock);
       return EXIT_SUCCESS;
-    }
-    const TrainedModel model = Train(job, options_, {}, ConsoleObserver());
-    world.Together([&] { Print(model.evaluation); });
-    job.Say(fmt::format("wrote '{}' after {}", model.path(), FormatDuration(clock.seconds())));
-    return EXIT_SUCCESS;
+    });
   }
 
  private:
+  void Plan(Job& job) const {
+    const TrainingPlan plan = PlanTraining(job, options_, {}, ConsoleObserver());
+    if (job.world().is_coordinator()) Print(plan.text);
+    CheckFits(job, plan.footprint);
+  }
+
+  void TrainAndTell(Job& job, const Stopwatch& clock) const {
+    const TrainedModel model = Train(job, options_, {}, ConsoleObserver());
+    job.world().Together([&] { Print(model.evaluation); });
+    job.Say(fmt::format("wrote '{}' after {}", model.path(), FormatDuration(clock.seconds())));
+  }
+
   TrainOptions options_;
   bool dry_run_ = false;
 };

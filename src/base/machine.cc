@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <limits>
 #include <string>
 
@@ -45,11 +47,13 @@ double ReadLimit(const fs::path& path, int position = 0) {
   return file && value > 0 ? value : kNoLimit;
 }
 
+using CpuMask = std::array<cpu_set_t, 8>;  // Room for 8,192 CPUs, the most that Linux supports.
+
 }  // namespace
 
 std::vector<int> AllowedCpus() {
-  std::vector<cpu_set_t> mask(8);  // Room for 8,192 CPUs, the most that Linux supports.
-  const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
+  CpuMask mask = {};
+  const std::size_t bytes = sizeof(mask);
   if (sched_getaffinity(0, bytes, mask.data()) != 0) throw SystemError("read", "the CPU mask");
   // Under OMP_PROC_BIND or OMP_PLACES, this thread was narrowed to the first place before main.
   constexpr int kBindToPrimary = 2;  // OpenMP 5.1 renamed it from omp_proc_bind_master.
@@ -64,6 +68,20 @@ std::vector<int> AllowedCpus() {
     if (CPU_ISSET_S(cpu, bytes, mask.data())) cpus.push_back(static_cast<int>(cpu));
   }
   return cpus;
+}
+
+void SetThreadCpus(const std::vector<int>& cpus) {
+  CpuMask mask = {};
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof(mask), mask.data());
+  sched_setaffinity(0, sizeof(mask), mask.data());  // A refusal leaves the mask as it was.
+}
+
+bool MayRunOn(const std::vector<int>& cpus) {
+  const auto trial = [&] {
+    SetThreadCpus(cpus);
+    return std::ranges::includes(AllowedCpus(), cpus);
+  };
+  return std::async(std::launch::async, trial).get();
 }
 
 double CpuQuota() {

@@ -6,10 +6,28 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <utility>
 
+#include "wordshard/base/machine.h"
 #include "wordshard/base/progress.h"
 
 namespace wordshard {
+namespace {
+
+std::vector<int> cpus_moved_to;
+
+// OpenMP binds a thread only as it starts it, and to the CPUs that the process began with.
+void FollowMove() {
+  thread_local bool moved = false;
+  if (!cpus_moved_to.empty() && !std::exchange(moved, true)) SetThreadCpus(cpus_moved_to);
+}
+
+}  // namespace
+
+void MoveThreadsTo(const std::vector<int>& cpus) {
+  cpus_moved_to = cpus;
+  FollowMove();
+}
 
 void ParallelFor(int threads, std::size_t count,
                  const std::function<void(std::size_t, int)>& body) {
@@ -19,18 +37,21 @@ void ParallelFor(int threads, std::size_t count,
   std::size_t failed_index = count;
   const Observer& observer = CurrentObserver();
 #pragma omp parallel num_threads(threads) if (count > 1)
-  for (std::size_t index = next++; index < count; index = next++) {
-    try {
-      const Observing observing(observer);
-      body(index, omp_get_thread_num());
-      // Not before it: bodies that work as a team would wait for ever for one that never began.
-      ThrowIfCancelled();
-    } catch (...) {
-      next = count;
-      const std::lock_guard lock(mutex);
-      if (index < failed_index) {
-        failed_index = index;
-        failure = std::current_exception();
+  {
+    FollowMove();
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        const Observing observing(observer);
+        body(index, omp_get_thread_num());
+        // Not before it: bodies that work as a team would wait for ever for one that never began.
+        ThrowIfCancelled();
+      } catch (...) {
+        next = count;
+        const std::lock_guard lock(mutex);
+        if (index < failed_index) {
+          failed_index = index;
+          failure = std::current_exception();
+        }
       }
     }
   }

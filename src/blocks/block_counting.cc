@@ -285,16 +285,19 @@ void WriteBlocks(const Job& job, const BlockGrid& grid, std::span<const std::uin
         std::span(all_starts).subspan(rows.begin * grid.blocks(), rows.size() * grid.blocks() + 1);
     const std::vector<Interval> batches = BatchesOf(starts);
     ParallelFor(owner == world.last() ? job.threads() : 1, batches.size(), [&](std::size_t i, int) {
-      const auto [first, end] = batches[i];
-      std::string packed(starts[end] - starts[first], '\0');
-      const auto bytes = std::as_writable_bytes(std::span(packed));
-      for (std::size_t block = first; owner == world.rank() && block < end; ++block) {
-        const SpillStore::Blob blob = std::move(owned[block]);
-        blob.Read(0, bytes.subspan(starts[block] - starts[first], blob.size()));
-      }
-      if (owner != world.rank()) world.Receive(bytes, owner).Wait();
-      writer != nullptr ? writer->Write(starts[first], packed)
-                        : world.Send(bytes, world.last()).Wait();
+      const Interval batch = batches[i];
+      const Interval place = {starts[batch.begin], starts[batch.end]};
+      const auto fill = [&](std::span<std::byte> bytes) {
+        if (owner != world.rank()) return world.Receive(bytes, owner).Wait();
+        for (std::size_t block = batch.begin; block < batch.end; ++block) {
+          const SpillStore::Blob blob = std::move(owned[block]);
+          blob.Read(0, bytes.subspan(starts[block] - place.begin, blob.size()));
+        }
+      };
+      if (writer != nullptr) return writer->Write(place, fill);
+      std::vector<std::byte> packed(place.size());
+      fill(packed);
+      world.Send(packed, world.last()).Wait();
     });
   }
 }

@@ -54,9 +54,9 @@ Footprint ModelFootprint(const Job& job, const BlockMethod& method) {
 
 void MentionIdleRanks(const Job& job, const BlockGrid& grid) {
   if (std::cmp_greater_equal(grid.blocks(), job.world().size())) return;
-  job.Say(
-      fmt::format("note: only {} of the {} ranks have words to train. Use fewer, with more threads",
-                  grid.blocks(), job.world().size()));
+  job.Say(fmt::format(
+      "note: only {} of the {} working ranks have words to train. Use fewer, with more threads",
+      grid.blocks(), job.world().size()));
 }
 
 // This rank's cells, as the method has arranged them.
@@ -93,13 +93,6 @@ class OwnedCells {
     job.Say(fmt::format("counted {} cells in {} x {} blocks", total, method.grid.blocks(),
                         method.grid.blocks()));
     method.SetRowSums(RowSums(job, method.grid));
-  }
-
-  void Release(int threads) {
-    ParallelBatches(threads, blocks_.size(), numbers_.in_row(), [&](Interval some, int /*thread*/) {
-      for (std::size_t i = some.begin; i < some.end; ++i) blocks_[i] = {};
-    });
-    malloc_trim(0);
   }
 
   [[nodiscard]] std::span<const Cell> View(BlockName name, std::vector<Cell>& buffer) const {
@@ -324,7 +317,6 @@ std::optional<Hdf5File> TrainBlocks(const Run& run, const BlockTraining& trainin
   CheckFits(run.job, footprint);
   BlockDriver driver(run, training, cells);
   driver.Train();
-  cells.Release(run.job.threads());  // The file's pages can then take their place.
   return driver.SaveModel(output);
 }
 

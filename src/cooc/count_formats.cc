@@ -155,7 +155,12 @@ void ImportGloveCounts(const std::string& records_path, const std::string& vocab
   }
   CountsWriter writer(path, vocabulary, {0, {.block_size = block_size}},
                       {{"corpus_checksum", fmt::format("{:016x}", checksum)}}, sizes, cells);
-  writer.Write(0, packed);
+  ParallelBatches(1, packed.size(), 1 << 20, [&](Interval part, int /*thread*/) {
+    writer.Write(part, [&](std::span<std::byte> bytes) {
+      std::ranges::copy(std::as_bytes(std::span(packed)).subspan(part.begin, part.size()),
+                        bytes.begin());
+    });
+  });
   writer.Commit();
 }
 

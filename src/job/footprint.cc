@@ -4,7 +4,6 @@
 
 #include "wordshard/base/machine.h"
 #include "wordshard/base/parallel.h"
-#include "wordshard/comm/shared_memory.h"
 
 namespace wordshard {
 namespace {
@@ -22,7 +21,7 @@ std::uint64_t RankBytes(const Job& job, const Footprint& footprint) {
 std::uint64_t NodeBytes(const Job& job, const Footprint& footprint) {
   const std::uint64_t spilled = job.scratch_in_memory() ? footprint.scratch_bytes : 0;
   return job.node().Allreduce(RankBytes(job, footprint) + spilled, Reduction::kSum) +
-         footprint.node_shared_bytes;
+         job.lenders() * kProgramBytes;
 }
 
 std::string Advice(const Job& job, const Workload& workload) {
@@ -54,13 +53,6 @@ void CheckFits(const Job& job, const Footprint& footprint) {
               ? " Scratch space is held in memory here; name a folder on a disk with --scratch."
               : "");
     }
-    if (footprint.node_shared_bytes > 0 &&
-        footprint.node_shared_bytes > SharedMemory::AvailableBytes()) {
-      throw Error(
-          "ranks on a node share their model through /dev/shm, which has {} free of the {} "
-          "needed. Run one rank on each node, with threads, or enlarge /dev/shm.",
-          FormatBytes(SharedMemory::AvailableBytes()), FormatBytes(footprint.node_shared_bytes));
-    }
   });
 }
 
@@ -77,18 +69,19 @@ std::string DescribePlan(const Job& job, const Footprint& footprint) {
       (footprint.workload.epoch ? Advice(job, footprint.workload) : "");
   const auto mebibytes = [](std::uint64_t bytes) { return DivideRoundingUp(bytes, 1 << 20); };
   return fmt::format(
-      "ranks:              {} on {} node(s), with {} thread(s) each\n"
+      "ranks:              {} on {} node(s), with {} thread(s) each{}\n"
       "work:               {}\n{}"
       "memory per rank:    {}M\n"
-      "memory per node:    {}M, of which {}M is shared\n"
+      "memory per node:    {}M\n"
       "scratch per node:   {}M\n"
       "traffic per epoch:  {}M\n\n"
       "#SBATCH --nodes={}\n#SBATCH --ntasks-per-node={}\n#SBATCH --cpus-per-task={}\n"
       "#SBATCH --mem={}M\n",
-      world.size(), job.nodes(), job.threads(), footprint.layout, threads_line,
-      mebibytes(rank_bytes), mebibytes(node_bytes), mebibytes(footprint.node_shared_bytes),
-      mebibytes(scratch_bytes), mebibytes(footprint.epoch_traffic_bytes), job.nodes(),
-      job.node().size(), job.threads(), mebibytes(node_bytes + node_bytes / 4));
+      job.launched_ranks(), job.nodes(), job.launched_threads(),
+      job.lenders() > 0 ? ", pooled in each node's first" : "", footprint.layout, threads_line,
+      mebibytes(rank_bytes), mebibytes(node_bytes), mebibytes(scratch_bytes),
+      mebibytes(footprint.epoch_traffic_bytes), job.nodes(), job.node().size(), job.threads(),
+      mebibytes(node_bytes + node_bytes / 4));
 }
 
 }  // namespace wordshard

@@ -54,6 +54,7 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
     : world_(world),
       node_(world.SplitByNode()),
       nodes_(world.Allreduce(node_.is_coordinator() ? 1 : 0, Reduction::kSum)),
+      model_per_(options.model_per),
       threads_(options.threads > 0 ? options.threads : FairShareOfCpus(node_)),
       total_threads_(world.Allreduce(threads_, Reduction::kSum)),
       cache_domains_(options.cache_domains),
@@ -75,14 +76,32 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
   }
 }
 
-const std::vector<int>& Job::cpu_groups() const {
-  if (!cpu_groups_.empty()) return cpu_groups_;
+Job::Job(const Job& whole, const Communicator& workers, int threads)
+    : world_(workers),
+      nodes_(workers.size()),
+      threads_(threads),
+      launched_ranks_(whole.world_.size()),
+      launched_threads_(whole.threads_),
+      lenders_(whole.node_.size() - 1),
+      total_threads_(whole.total_threads_),
+      cache_domains_(whole.cache_domains_),
+      memory_(workers.Allreduce(whole.memory_ * whole.node_.size(), Reduction::kMin)),
+      scratch_folder_(whole.scratch_folder_),
+      store_(std::in_place, store_bytes(), scratch_folder_) {}
+
+std::vector<int> Job::CpusOfNode() const {
   const std::vector<int> users = UsersOfCpus(node_);
   std::vector<int> cpus;
   for (int cpu = 0; cpu < std::ssize(users); ++cpu) {
     if (users[cpu] > 0) cpus.push_back(cpu);
   }
-  cpu_groups_ = node_.is_coordinator() ? GroupByLatency(cpus) : std::vector<int>(users.size());
+  return cpus;
+}
+
+const std::vector<int>& Job::cpu_groups() const {
+  if (!cpu_groups_.empty()) return cpu_groups_;
+  const std::vector<int> cpus = CpusOfNode();
+  cpu_groups_ = node_.is_coordinator() ? GroupByLatency(cpus) : std::vector<int>(cpus.back() + 1);
   node_.Broadcast(std::as_writable_bytes(std::span(cpu_groups_)), 0);
   return cpu_groups_;
 }

@@ -95,10 +95,6 @@ std::string CountingFamilies() {
   return FamiliesWhere([](const Method& method) { return method.trains_on_counts(); });
 }
 
-std::string StreamingFamilies() {
-  return FamiliesWhere([](const Method& method) { return !method.trains_on_counts(); });
-}
-
 int DefaultCountingWindow() {
   int widest = 1;
   for (const Method& method : Methods()) {

@@ -192,8 +192,9 @@ DatasetWriter Hdf5File::CreateForThreads(const std::string& name,
                                  H5D_ALLOC_TIME_EARLY);
   const haddr_t start = H5Dget_offset(dataset);
   if (start == HADDR_UNDEF) throw check.Failure("it has no place in the file");
+  const Interval place = {start, start + H5Dget_storage_size(dataset)};
   dataset.Close(check);
-  return {path_, destination_->temporary_path(), start};
+  return {path_, destination_->temporary_path(), place};
 }
 
 template DatasetWriter Hdf5File::CreateForThreads<float>(const std::string&,

@@ -1,9 +1,10 @@
 #include "wordshard/streams/cache_domains.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <numeric>
 #include <set>
 
 #include "wordshard/base/strings.h"
@@ -37,35 +38,22 @@ std::vector<int> CacheLabels(std::span<const int> cpus, const std::string& folde
   return labels;
 }
 
-CacheDomains::CacheDomains(const Communicator& sharers, int threads, int forced,
-                           std::vector<int> labels) {
-  const std::vector<int> by_rank = sharers.Allgather(threads);
-  threads_ = std::reduce(by_rank.begin(), by_rank.end());
-  first_thread_ = std::reduce(by_rank.begin(), by_rank.begin() + sharers.rank());
-
-  const std::vector<int> own_labels = labels;
-  labels.resize(sharers.Allreduce(static_cast<int>(labels.size()), Reduction::kMax));
-  sharers.StartAllreduce(std::span(labels), Reduction::kMax).Wait();
+CacheDomains::CacheDomains(int threads, int forced, std::span<const int> labels)
+    : threads_(threads) {
   std::set<int> found(labels.begin(), labels.end());
   found.erase(0);
   const int shown = std::clamp(static_cast<int>(found.size()), 1, kMostDomains);
-  count_ = std::min(forced > 0 ? forced : shown, threads_);
-  if (forced > 0 || count_ == 1 || count_ == threads_) {
-    count_here_ = 1 + Of(threads - 1, 0) - Of(0, 0);
-    return;
-  }
-  std::set<int> here;
-  for (std::size_t cpu = 0; cpu < labels.size(); ++cpu) {
-    const auto place = std::distance(found.begin(), found.lower_bound(labels[cpu]));
+  count_ = std::min(forced > 0 ? forced : shown, threads);
+  if (forced > 0 || count_ == 1 || count_ == threads) return;
+  for (const int label : labels) {
+    const auto place = std::distance(found.begin(), found.lower_bound(label));
     by_cpu_.push_back(static_cast<int>(place * count_ / std::ssize(found)));
-    if (cpu < own_labels.size() && own_labels[cpu] != 0) here.insert(by_cpu_.back());
   }
-  count_here_ = std::min(threads, static_cast<int>(here.size()));
 }
 
 int CacheDomains::Of(int thread, int cpu) const {
   if (cpu >= 0 && cpu < std::ssize(by_cpu_)) return by_cpu_[cpu];
-  return (first_thread_ + thread) * count_ / threads_;
+  return thread * count_ / threads_;
 }
 
 }  // namespace wordshard

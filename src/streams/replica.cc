@@ -83,73 +83,69 @@ std::uint64_t Replica::Plan::Bytes() const {
          (has_copies() ? domains.count() * Matrix::Bytes(hot.count(), dim) : 0);
 }
 
-Replica::Replica(const Communicator& sharers, int threads, Plan plan)
-    : sharers_(sharers), threads_(threads), plan_(std::move(plan)) {
+Replica::Replica(Plan plan) : plan_(std::move(plan)) {
   const CacheDomains& domains = plan_.domains;
-  const auto first_thread = static_cast<std::uint64_t>(domains.first_thread());
+  std::vector<char*> huge_pages;
   for (std::uint32_t p = 0; p < plan_.parameters.size(); ++p) {
     const std::size_t rows = plan_.parameters[p].uses.size();
     Parameter& parameter = parameters_.emplace_back();
-    SharedMemory values(sharers, rows, plan_.dim, plan_.has_copies());
-    values.AskForHugePages(sharers, threads, {0, Matrix::Bytes(rows, plan_.dim)});
+    RemappableMemory values(rows, plan_.dim, plan_.has_copies());
+    values.ListHugePages(huge_pages);
     matrices_.push_back(values.view());
     if (plan_.has_copies()) {
-      const std::size_t row_bytes = Matrix::Bytes(1, plan_.dim);
-      const int count = domains.count();
-      parameter.by_domain = MakeCopies(values, p, row_bytes, count, EvenShare(count, 0, 1));
-      for (const Interval hot : plan_.hot.Stretches(p, rows, true)) {
-        for (int domain = 0; domain < count; ++domain) {
-          const std::size_t at = domain * parameter.by_domain.stride * sizeof(float);
-          memory_.back().AskForHugePages(sharers, threads,
-                                         {at + hot.begin * row_bytes, at + hot.end * row_bytes});
-        }
-      }
+      parameter.by_domain = MakeCopies(values, p, Matrix::Bytes(1, plan_.dim), domains.count());
     }
     memory_.push_back(std::move(values));
     if (!plan_.merges) continue;
-    SharedMemory sums(sharers, 1, rows, plan_.hot.count() > 0);
+    RemappableMemory sums(1, rows, plan_.hot.count() > 0);
     parameter.curvature = sums.view().data();
     if (plan_.hot.count() > 0) {
-      parameter.curvature_by_thread = MakeCopies(sums, p, sizeof(float), domains.threads(),
-                                                 {first_thread, first_thread + threads});
+      parameter.curvature_by_thread = MakeCopies(sums, p, sizeof(float), domains.threads());
     }
     memory_.push_back(std::move(sums));
   }
+  RemappableMemory::AskForHugePages(domains.threads(), huge_pages);
 }
 
-Replica::Copies Replica::MakeCopies(const SharedMemory& original, std::uint32_t parameter,
-                                    std::size_t row_bytes, int users, Interval users_here) {
+Replica::Copies Replica::MakeCopies(const RemappableMemory& original, std::uint32_t parameter,
+                                    std::size_t row_bytes, int users) {
   const std::size_t rows = plan_.parameters[parameter].uses.size();
   // Only the hot rows' pages are ever touched. Values keep their places within huge pages.
   const std::size_t page =
-      row_bytes > sizeof(float) ? SharedMemory::kHugePage : SharedMemory::PageBytes();
+      row_bytes > sizeof(float) ? RemappableMemory::kHugePage : RemappableMemory::PageBytes();
   const std::size_t bytes = RoundUp(rows * row_bytes, page);
-  const SharedMemory& memory = memory_.emplace_back(sharers_, users, bytes / sizeof(float));
+  const MatrixView copies = memory_.emplace_back(users, bytes / sizeof(float), false).view();
   for (const Interval cold : plan_.hot.Stretches(parameter, rows, false)) {
-    for (std::uint64_t user = users_here.begin; user < users_here.end; ++user) {
-      original.AlsoMap({cold.begin * row_bytes, cold.end * row_bytes},
-                       memory.view().row(user).data());
+    for (int user = 0; user < users; ++user) {
+      original.AlsoMap({cold.begin * row_bytes, cold.end * row_bytes}, copies.row(user).data());
     }
   }
-  return {memory.view().data(), memory.view().stride(), users};
+  return {copies.data(), copies.stride(), users};
 }
 
 void Replica::FillCopies() {
-  sharers_.Barrier();
+  struct Task {
+    ConstMatrixView rows;
+    float* copy;
+  };
+  // A huge page each, as threads that touch a new one at once all clear it.
+  const std::size_t task_rows =
+      DivideRoundingUp(RemappableMemory::kHugePage, Matrix::Bytes(1, plan_.dim));
+  std::vector<Task> tasks;
   for (std::uint32_t p = 0; p < matrices_.size(); ++p) {
     const Copies& copies = parameters_[p].by_domain;
     for (const Interval hot : plan_.hot.Stretches(p, matrices_[p].rows(), true)) {
-      const Interval share = EvenShare(hot.size() * copies.count, sharers_.rank(), sharers_.size());
-      ParallelBatches(threads_, share.size(), 1024, [&](Interval batch, int /*thread*/) {
-        for (std::size_t i = share.begin + batch.begin; i < share.begin + batch.end; ++i) {
-          const std::size_t row = hot.begin + i % hot.size();
-          std::ranges::copy(matrices_[p].row(row), copies.Of(static_cast<int>(i / hot.size())) +
-                                                       row * matrices_[p].stride());
+      for (std::size_t row = hot.begin; row < hot.end; row += task_rows) {
+        for (int domain = 0; domain < copies.count; ++domain) {
+          tasks.push_back({matrices_[p].Slice(row, std::min<std::size_t>(task_rows, hot.end - row)),
+                           copies.Of(domain) + row * matrices_[p].stride()});
         }
-      });
+      }
     }
   }
-  sharers_.Barrier();
+  ParallelFor(plan_.domains.threads(), tasks.size(), [&](std::size_t i, int /*thread*/) {
+    std::ranges::copy(tasks[i].rows.padded(), tasks[i].copy);
+  });
 }
 
 std::vector<TrainedMatrix> Replica::TrainedBy(int thread, int domain) const {
@@ -157,9 +153,8 @@ std::vector<TrainedMatrix> Replica::TrainedBy(int thread, int domain) const {
   for (std::size_t p = 0; p < matrices_.size(); ++p) {
     const auto& [by_domain, curvature, by_thread] = parameters_[p];
     float* const values = by_domain.count > 0 ? by_domain.Of(domain) : matrices_[p].data();
-    trained.push_back(
-        {{values, matrices_[p].rows(), plan_.dim},
-         by_thread.count > 0 ? by_thread.Of(plan_.domains.first_thread() + thread) : curvature});
+    trained.push_back({{values, matrices_[p].rows(), plan_.dim},
+                       by_thread.count > 0 ? by_thread.Of(thread) : curvature});
   }
   return trained;
 }

@@ -13,10 +13,9 @@ constexpr int kMergedTag = 2;
 
 }  // namespace
 
-ReplicaExchange::ReplicaExchange(Communicator replicas, MergeLane lane, Replica& replica,
+ReplicaExchange::ReplicaExchange(Communicator replicas, Replica& replica,
                                  std::span<const MergeRule> rules, Crew& crew)
     : replicas_(std::move(replicas)),
-      lane_(lane),
       replica_(replica),
       rules_(rules),
       crew_(crew),
@@ -25,20 +24,16 @@ ReplicaExchange::ReplicaExchange(Communicator replicas, MergeLane lane, Replica&
       own_(replicas_.size()),
       received_(replicas_.size()),
       merged_(replicas_.size()) {
-  for (std::uint32_t p = 0; p < rules.size(); ++p) {
-    const MatrixView rows = replica.matrices()[p];
-    bases_.emplace_back(rows.rows() / lane.count + MergeLane::kGroupRows, rows.columns());
+  for (const MatrixView rows : replica.matrices()) {
+    const MatrixView base = bases_.emplace_back(rows.rows(), rows.columns()).view();
     crew.Share(rows.rows(), 4096, [&](Interval batch, int /*thread*/) {
-      for (auto row = static_cast<std::uint32_t>(batch.begin); row < batch.end; ++row) {
-        if (lane.Has(row)) std::ranges::copy(rows.row(row), Base({p, row}));
-      }
+      std::ranges::copy(rows.Slice(batch.begin, batch.size()).padded(),
+                        base.row(batch.begin).data());
     });
   }
 }
 
-float* ReplicaExchange::Base(RowName name) {
-  return bases_[name.parameter].row(lane_.PlaceOf(name.row)).data();
-}
+float* ReplicaExchange::Base(RowName name) { return bases_[name.parameter].row(name.row).data(); }
 
 bool ReplicaExchange::Changed(RowName name) {
   const std::span<const float> row = replica_.matrices()[name.parameter].row(name.row);

@@ -21,8 +21,8 @@ std::uint64_t BeatsPerEstimate(const MergeSchedule& schedule) {
 
 }  // namespace
 
-ReplicaMerger::ReplicaMerger(const Communicator& replicas, MergeLane lane,
-                             const MergeSchedule& schedule, Replica& replica, Crew& crew)
+ReplicaMerger::ReplicaMerger(const Communicator& replicas, const MergeSchedule& schedule,
+                             Replica& replica, Crew& crew)
     : replica_(replica),
       crew_(crew),
       beats_per_estimate_(BeatsPerEstimate(schedule)),
@@ -45,12 +45,12 @@ ReplicaMerger::ReplicaMerger(const Communicator& replicas, MergeLane lane,
       partners_.push_back({{Matrix(samples, plan.dim), 0, interval}});
     }
     for (std::uint32_t row = 0; row < parameter.uses.size(); ++row) {
-      if (!lane.Has(row) || (replicas.size() == 1 && !plan.hot.Has({p, row}))) continue;
+      if (replicas.size() == 1 && !plan.hot.Has({p, row})) continue;
       const std::uint32_t period = schedule.Period(parameter.uses[row]);
-      rows_by_turn_[period + lane.PlaceOf(row) / kRowsPerTurn % period].push_back({p, row});
+      rows_by_turn_[period + row / kRowsPerTurn % period].push_back({p, row});
     }
   }
-  if (replicas.size() > 1) exchange_.emplace(replicas, lane, replica, rules_, crew);
+  if (replicas.size() > 1) exchange_.emplace(replicas, replica, rules_, crew);
 }
 
 void ReplicaMerger::Estimate(std::size_t parameter) {

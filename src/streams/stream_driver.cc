@@ -26,11 +26,9 @@ class StreamDriver {
       : job_(run.job),
         task_(task),
         plan_(job_, task),
-        // Ranks that exchange have their own transfers to wait for, and keep to their own text.
-        pool_(plan_.replicas == 1 ? plan_.sharers : job_.world().Split(job_.world().rank()),
-              plan_.most_runs),
+        pool_(task.corpus.tokens, job_.threads()),
         monitor_(run, "words", plan_.rounds.rounds(), {task.method.UntrainedLoss()}),
-        replica_(plan_.sharers, job_.threads(), plan_.replica),
+        replica_(plan_.replica),
         crew_(job_.threads()),
         threads_(job_.threads()) {
     const CacheDomains& domains = plan_.replica.domains;
@@ -41,8 +39,7 @@ class StreamDriver {
       for (std::size_t p = 0; p < matrices().size(); ++p) Fill(p, run.checkpoints.resumed());
     });
     replica_.FillCopies();
-    const Communicator lane = job_.world().Split(plan_.lane.index);
-    if (plan_.merges_here()) merger_.emplace(lane, plan_.lane, plan_.merges, replica_, crew_);
+    if (plan_.replica.merges) merger_.emplace(job_.world(), plan_.merges, replica_, crew_);
     for (Thread& thread : threads_) thread.workers.resize(domains.count());
     job_.world().Barrier();
   }
@@ -92,23 +89,20 @@ class StreamDriver {
     return order;
   }
 
-  // Sets this rank's share of the rows.
   void Fill(std::size_t parameter, const Hdf5File* resumed) const {
     const MatrixView matrix = matrices()[parameter];
-    const Interval share = EvenShare(matrix.rows(), plan_.sharers.rank(), plan_.sharers.size());
     if (resumed == nullptr) {
-      return ParallelBatches(job_.threads(), share.size(), kRowsPerTask, [&](Interval rows, int) {
-        task_.method.Initialize(parameter, matrix,
-                                {share.begin + rows.begin, share.begin + rows.end});
+      return ParallelBatches(job_.threads(), matrix.rows(), kRowsPerTask, [&](Interval rows, int) {
+        task_.method.Initialize(parameter, matrix, rows);
       });
     }
     const std::vector<std::uint32_t> order = StoredOrder(parameter);
     const DatasetReader reader =
         resumed->OpenForThreads<float>(Name(parameter), {matrix.rows(), matrix.columns()});
     Matrix buffers(job_.threads() * kRowsPerTask, matrix.columns());
-    ParallelBatches(job_.threads(), share.size(), kRowsPerTask, [&](Interval rows, int thread) {
+    ParallelBatches(job_.threads(), matrix.rows(), kRowsPerTask, [&](Interval rows, int thread) {
       const MatrixView read = buffers.view().Slice(thread * kRowsPerTask, rows.size());
-      const std::uint64_t first = share.begin + rows.begin;
+      const std::uint64_t first = rows.begin;
       reader.ReadRows(first, read);
       for (std::size_t i = 0; i < read.rows(); ++i) {
         std::ranges::copy(read.row(i), matrix.row(order[first + i]).begin());
@@ -123,7 +117,7 @@ class StreamDriver {
         runs.push_back({round, tokens});
       }
     }
-    pool_.Fill(runs, task_.corpus.tokens, job_.threads());
+    pool_.Fill(std::move(runs));
     allowed_ = 0;
     crew_.Run([&] { Lead(rounds); }, [&](int thread) { return TrainRun(thread, allowed_); });
     Tally tally;
@@ -140,22 +134,15 @@ class StreamDriver {
     const std::uint64_t due = beats_before(rounds.end) - beats_before(rounds.begin);
     const std::uint64_t beats = plan_.replica.merges ? std::max<std::uint64_t>(due, 1) : 1;
     const auto place = [&](std::uint64_t halves) { return pool_.places() * halves / (2 * beats); };
-    const bool one_replica = plan_.replicas == 1;
-    const std::uint64_t lead =
-        plan_.merges.Lead(one_replica ? job_.total_threads() : job_.threads());
-    int unused = 0;
-    Pending sharers_started;  // Each rank's rows are merged only as often as that rank has a beat.
+    const std::uint64_t lead = plan_.merges.Lead(job_.threads());
     for (std::uint64_t beat = 0; beat < beats; ++beat) {
       allowed_ = place(2 * beat + 2) + lead;
       crew_.Wake();
-      if (!one_replica)
-        sharers_started = plan_.sharers.StartAllreduce(std::span(&unused, 1), Reduction::kSum);
       if (merger_) merger_->Start();
       TrainUntil(place(2 * beat + 1));
       if (merger_) merger_->Reduce();
       TrainUntil(place(2 * beat + 2));
       if (merger_) merger_->Finish();
-      sharers_started.Wait();
     }
   }
 
@@ -169,7 +156,7 @@ class StreamDriver {
   // Returns whether there was a run before that place in the pool.
   bool TrainRun(int thread, std::uint64_t end) {
     ThrowIfCancelled();
-    const std::optional<RunPool::Taken> taken = pool_.Take(end);
+    const std::optional<RunPool::Taken> taken = pool_.Take(end, thread);
     if (!taken) return false;
     const auto& [run, tokens] = *taken;
     const double left =
@@ -212,9 +199,7 @@ class StreamDriver {
 
   // Brings the replicas together, and holds them still while the last rank runs `write`.
   void Settle(const std::function<void()>& write) {
-    job_.world().Barrier();
     if (merger_) merger_->MergeAll();
-    job_.world().Barrier();
     job_.world().Together([&] {
       if (!job_.world().is_last()) return;
       for (const MatrixView matrix : matrices()) {

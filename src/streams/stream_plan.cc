@@ -4,7 +4,6 @@
 
 #include "wordshard/base/machine.h"
 #include "wordshard/job/hidden_caches.h"
-#include "wordshard/streams/run_pool.h"
 #include "wordshard/streams/stream_costs.h"
 
 namespace wordshard {
@@ -19,7 +18,7 @@ bool WorthTimingCaches(const Job& job, const StreamTask& task) {
 }
 
 // Collective.
-CacheDomains DomainsOf(const Job& job, const Communicator& sharers, const StreamTask& task) {
+CacheDomains DomainsOf(const Job& job, const StreamTask& task) {
   // Merging in memory would hold back the threads of a small corpus.
   const bool small = MergeSchedule(task.corpus.size, job.total_threads(), 1, 1).MostThreads() <
                      job.total_threads();
@@ -30,37 +29,27 @@ CacheDomains DomainsOf(const Job& job, const Communicator& sharers, const Stream
     const std::vector<int>& groups = job.cpu_groups();
     for (const int cpu : cpus) labels[cpu] = labels[cpu] * int{kMostTimedCpus} + groups[cpu];
   }
-  return {sharers, job.threads(), forced, labels};
+  return {job.threads(), forced, labels};
 }
 
 }  // namespace
 
 StreamPlan::StreamPlan(const Job& job, const StreamTask& task)
-    : sharers(task.model_per == ModelPer::kNode ? job.node()
-                                                : job.world().Split(job.world().rank())),
-      replicas(task.model_per == ModelPer::kNode ? job.nodes() : job.world().size()),
-      lane{sharers.rank(), job.world().Allreduce(sharers.size(), Reduction::kMin)},
-      replica(task.method.parameters(), task.options.dim, DomainsOf(job, sharers, task),
-              replicas > 1),
-      holders(job.world().Allreduce(replica.domains.count_here(), Reduction::kSum)),
+    : replicas(job.world().size()),
+      replica(task.method.parameters(), task.options.dim, DomainsOf(job, task), replicas > 1),
+      holders(job.world().Allreduce(replica.domains.count(), Reduction::kSum)),
       rounds(task.corpus.size),
       merges(task.corpus.size, job.total_threads(), replicas, replica.domains.count(),
              task.options.epochs),
-      stride(rounds.Stride(job.total_threads())),
-      most_runs(
-          job.world().Allreduce(rounds.MostRuns(stride, task.corpus.share), Reduction::kMax)) {}
+      stride(rounds.Stride(job.total_threads())) {}
 
 Footprint FootprintOf(const Job& job, const StreamTask& task) {
   const StreamPlan plan(job, task);
   const Replica::Plan& replica = plan.replica;
   const std::uint64_t tokens = task.corpus.share.size() * sizeof(Token);
-  const std::uint64_t shared =
-      replica.Bytes() + plan.sharers.size() * RunPool::Bytes(plan.most_runs);
-  const bool alone = plan.sharers.size() == 1;
-  const std::uint64_t base =
-      plan.replicas > 1 && plan.merges_here() ? replica.ModelBytes() / plan.lane.count : 0;
+  const std::uint64_t base = plan.replicas > 1 ? replica.ModelBytes() : 0;
   const std::uint64_t held =
-      replica.domains.count_here() * task.method.WorkerBytes(plan.holders, plan.replicas > 1);
+      replica.domains.count() * task.method.WorkerBytes(plan.holders, plan.replicas > 1);
   std::string layout = fmt::format("{} cop{} of the model; {} rounds in an epoch", plan.replicas,
                                    plan.replicas == 1 ? "y" : "ies", plan.rounds.rounds());
   if (replica.has_copies()) {
@@ -74,8 +63,7 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
   const auto busy_here = EvenShare(busy, job.world().rank(), job.world().size()).size();
   return {.layout = layout,
           .words = task.corpus.vocabulary.size(),
-          .model_bytes = (alone ? shared : 0) + base + held,
-          .node_shared_bytes = alone ? 0 : shared,
+          .model_bytes = replica.Bytes() + base + held,
           .data_bytes = std::min(tokens, job.store_bytes()),
           .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),
           .epoch_traffic_bytes = static_cast<std::uint64_t>(epoch.bytes * plan.replicas),

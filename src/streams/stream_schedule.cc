@@ -31,10 +31,4 @@ std::uint64_t StreamSchedule::Stride(int threads) const {
   return std::min(1 + filling, rounds_ / 4);
 }
 
-std::uint64_t StreamSchedule::MostRuns(std::uint64_t rounds, Interval share) const {
-  const std::uint64_t starts = share.size() + kRunTokens - 1;  // Of a run that touches the share.
-  return std::min(rounds * DivideRoundingUp(starts, rounds_ * kRunTokens),
-                  DivideRoundingUp(starts, kRunTokens));
-}
-
 }  // namespace wordshard

@@ -48,8 +48,7 @@ class Lanes {
     for (const StudyRun& run : runs) {
       if (!planned.insert(run.cell->label).second) continue;  // Seeds need the same.
       const Footprint needs = trainer.Plan(*run.cell);
-      largest = std::max(largest, needs.model_bytes + needs.data_bytes + needs.counting_bytes +
-                                      needs.node_shared_bytes / lane.node().size());
+      largest = std::max(largest, needs.model_bytes + needs.data_bytes + needs.counting_bytes);
     }
     const std::uint64_t of_rank = (largest + kProcessBytes) * (forks() ? count_ : 1);
     const bool fits = job_.node().Allreduce(of_rank, Reduction::kSum) <= MemoryLimit() / 4 * 3;

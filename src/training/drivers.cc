@@ -26,7 +26,7 @@ auto WithStreamTask(const Drivers& drivers, const Use& use) {
     method = recipe.method().make_stream(recipe.options, corpus, drivers.data.start,
                                          drivers.job.threads());
   });
-  return use(StreamTask{corpus, *method, recipe.options.common, drivers.model_per});
+  return use(StreamTask{corpus, *method, recipe.options.common});
 }
 
 template <class Use>
@@ -117,7 +117,8 @@ std::optional<Hdf5File> Drivers::Train(Checkpoints& checkpoints, const RunLog& l
   settings.insert(data.origin.begin(), data.origin.end());
   checkpoints.SetIdentity(settings, recipe.Unrecorded());
   job.Say(fmt::format("training {} on {} rank(s) with {} thread(s) each, using {}",
-                      recipe.method().name, job.world().size(), job.threads(), InstructionSet()));
+                      recipe.method().name, job.launched_ranks(), job.launched_threads(),
+                      InstructionSet()));
   job.Say(Listed(recipe.Used()));
   const Run run{job,
                 checkpoints,
@@ -127,7 +128,7 @@ std::optional<Hdf5File> Drivers::Train(Checkpoints& checkpoints, const RunLog& l
                 recipe.method().remedy_for_no_pairs};
   const auto train_stream = [&](const StreamTask& task) {
     CheckFits(job, StreamFootprint(*this, task));
-    settings["model_per"] = model_per == ModelPer::kNode ? "node" : "rank";
+    settings["model_per"] = job.model_per() == ModelPer::kNode ? "node" : "rank";
     return TrainStream(run, task, output);
   };
   const auto train_blocks = [&](BlockTraining task) {
@@ -145,8 +146,8 @@ std::optional<Hdf5File> Drivers::Train(Checkpoints& checkpoints, const RunLog& l
     if (!file) return;
     VocabularyOf(data).Write(*file);
     file->WriteAttributes(settings);
-    file->WriteAttributes({{"ranks", std::int64_t{job.world().size()}},
-                           {"threads", std::int64_t{job.threads()}},
+    file->WriteAttributes({{"ranks", std::int64_t{job.launched_ranks()}},
+                           {"threads", std::int64_t{job.launched_threads()}},
                            {"instruction_set", InstructionSet()}});
     const std::vector<std::string> ailments = Ailments(*file, recipe, data.tokens(), data.start);
     for (const std::string& ailment : ailments) Say("warning: " + ailment);

@@ -24,7 +24,6 @@ struct Drivers {
   Job& job;
   const Recipe& recipe;
   TrainingData data;
-  ModelPer model_per = ModelPer::kNode;
 
   // Both are collective.
   [[nodiscard]] Footprint Plan(bool with_checkpoints) const;

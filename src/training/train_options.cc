@@ -34,9 +34,6 @@ void TrainOptions::Declare(OptionSet& option, Output need) {
   eval.Declare(option);
   option.Section("Running");
   resources.Declare(option);
-  option.Choice(
-      "model-per", model_per, {"node", "rank"},
-      fmt::format("Which ranks share one copy of the model, for {}.", StreamingFamilies()).c_str());
   checkpoint.Declare(option);
   option("log", log, "FILE", "Append loss, speed, traffic and waiting as JSON lines.");
 }

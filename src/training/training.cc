@@ -102,7 +102,7 @@ class TrainingRun {
     Recipe& recipe = settled_->options.recipe;
     recipe.FillDefaults(data.tokens());
     if (recipe.options.common.resample) Resample(data);
-    return {job_, recipe, data, options().model_per};
+    return {job_, recipe, data};
   }
 
   void Resample(TrainingData& data) {

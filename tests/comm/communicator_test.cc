@@ -7,7 +7,6 @@
 
 #include "support/files.h"
 #include "wordshard/comm/objects.h"
-#include "wordshard/comm/shared_memory.h"
 
 namespace wordshard {
 namespace {
@@ -63,16 +62,6 @@ TEST(Communicator, MovesMoreThan2GiBAtOnce) {
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < values.size(); ++i) wrong += values[i] == 2 * value_at(i) ? 0 : 1;
   EXPECT_EQ(wrong, 0U);
-}
-
-TEST(SharedMemory, IsOneAlignedMatrixOfZerosForTheNode) {
-  const Communicator node = Communicator::World().SplitByNode();
-  const SharedMemory memory(node, node.size(), 5);
-  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(memory.view().data()) % 64, 0U);
-  memory.view().row(node.rank())[4] += 1;
-  node.Barrier();
-  EXPECT_EQ(std::ranges::count(memory.view().padded(), 1), node.size());
-  EXPECT_EQ(std::ranges::count(memory.view().padded(), 0), 15 * node.size());
 }
 
 }  // namespace

@@ -51,14 +51,17 @@ def mpirun(ranks):
     return [cached("MPIEXEC_EXECUTABLE"), "--bind-to", "none", "-np", str(ranks)]
 
 
-def command(*arguments, ranks=1):
+def command(*arguments, ranks=1, pooled=False):
+    """Unless they are pooled, as by default, the ranks work as so many nodes would."""
     launcher = mpirun(ranks) if ranks > 1 else []
+    if ranks > 1 and not pooled and arguments[0] in ("train", "count", "study"):
+        arguments = (*arguments, "--model-per", "rank")
     return [str(part) for part in (*launcher, PROGRAM, *arguments)]
 
 
-def attempt(*arguments, ranks=1, prefix=(), **keywords):
+def attempt(*arguments, ranks=1, pooled=False, prefix=(), **keywords):
     keywords = {"env": ENVIRONMENT, "timeout": 120, "input": ""} | keywords
-    line = [*prefix, *command(*arguments, ranks=ranks)]
+    line = [*prefix, *command(*arguments, ranks=ranks, pooled=pooled)]
     return subprocess.run(line, capture_output=True, text=True, errors="replace", **keywords)
 
 
@@ -136,7 +139,7 @@ def purity(words, vectors):
 
 def assert_replicas_match_one_model(replicas, method, corpus, output, *options):
     _, alone = train(method, corpus, output, *options)
-    words, merged = train(method, corpus, output, *options, "--model-per", "rank", ranks=replicas)
+    words, merged = train(method, corpus, output, *options, ranks=replicas)
     assert purity(words, merged) > 0.95
     assert 0.5 < np.linalg.norm(merged) / np.linalg.norm(alone) < 2
 

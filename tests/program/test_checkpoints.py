@@ -39,8 +39,8 @@ class Job:
         self.arguments = [*self.unbroken, "--checkpoint", self.folder]
 
     @contextlib.contextmanager
-    def started(self, *options, ranks=1):
-        line = command(*self.arguments, *options, ranks=ranks)
+    def started(self, *options, **launch):
+        line = command(*self.arguments, *options, **launch)
         with self.messages.open("w") as messages:
             process = subprocess.Popen(
                 line, stdin=subprocess.DEVNULL, stderr=messages, env=ENVIRONMENT
@@ -57,8 +57,8 @@ class Job:
     def wait_for(self, text):
         wait_until(lambda: text in self.messages.read_text())
 
-    def stop_by_signal(self, *options, ranks=1):
-        with self.started("--on-signal", "stop", *options, ranks=ranks) as process:
+    def stop_by_signal(self, *options, **launch):
+        with self.started("--on-signal", "stop", *options, **launch) as process:
             self.wait_for("epoch 1/")
             os.kill((children(process.pid) or [process.pid])[-1], signal.SIGUSR1)
             assert process.wait(30) == 75
@@ -92,9 +92,16 @@ def test_a_checkpoint_of_format_version_1_resumes_as_it_did(name, tmp_path, outp
     np.testing.assert_allclose(load(output)[1], np.loadtxt(stored / "finished.txt"), atol=tolerance)
 
 
+def test_a_signal_to_a_sleeping_rank_stops_the_run(corpus, tmp_path):
+    job = Job("glove", corpus, tmp_path)
+    job.stop_by_signal(ranks=3, pooled=True)
+    assert "resuming at epoch" in run(*job.arguments, "--resume", ranks=2, pooled=True).stderr
+    assert purity(*load(job.output)) > 0.95
+
+
 def test_replicas_resume_on_another_number_of_ranks(corpus, tmp_path):
     job = Job("skipgram", corpus, tmp_path)
-    job.stop_by_signal("--model-per", "rank", ranks=3)
+    job.stop_by_signal(ranks=3)
     assert "resuming at epoch" in run(*job.arguments, "--resume", ranks=2).stderr
     assert purity(*load(job.output)) > 0.95
 

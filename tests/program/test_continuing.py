@@ -60,7 +60,7 @@ def test_training_goes_on_with_new_words(started, start, output):
 @pytest.mark.parametrize("start", ["start.h5", "start.vec"])
 def test_frozen_words_keep_their_vectors_and_new_ones_join_them(started, start, output):
     ranks = 2 if start == "start.h5" else 1
-    options = ["--freeze", "--model-per", "rank"]
+    options = ["--freeze"]
     _, before, after = go_on(started, start, output, *options, ranks=ranks)
     assert np.array_equal(after, before)
     # To place a new word among frozen ones, Swivel needs both of their vectors, not only the sum.

@@ -84,7 +84,7 @@ def test_ids_walks_and_kmers_train_on_threads_and_replicas(method, loss, odd, ou
     least = 0.8 if loss == "hierarchical" and method.startswith("positional") else 0.85
     for threads in (1, 2, 16):
         check_odd(odd, output, method, "--loss", loss, "--threads", threads, least=least)
-    check_odd(odd, output, method, "--loss", loss, "--model-per", "rank", least=least, ranks=4)
+    check_odd(odd, output, method, "--loss", loss, least=least, ranks=4)
 
 
 @pytest.mark.parametrize("method", ["fasttext-skipgram", "fasttext-cbow"])

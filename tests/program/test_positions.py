@@ -34,7 +34,7 @@ def test_the_weights_tell_left_from_right(plain, ranks, ordered_text, output):
     blind = last_loss(plain, ordered_text, output)
     fixed = last_loss(method, ordered_text, output, "--position-rate", 0)
     assert fixed == pytest.approx(blind, abs=0.02)
-    learnt = last_loss(method, ordered_text, output, "--model-per", "rank", ranks=ranks)
+    learnt = last_loss(method, ordered_text, output, ranks=ranks)
     assert learnt < blind - 0.1
     with h5py.File(output) as model:
         weights = model["position_weights"][:]

@@ -18,8 +18,7 @@ def planned(name, *arguments, **keywords):
     [
         *((method, 1, ["--threads", 4]) for method in STREAM_METHODS),
         ("skipgram", 1, ["--threads", 4, "--loss", "hierarchical"]),
-        ("cbow", 2, ["--threads", 2]),
-        ("cbow", 2, ["--threads", 3, "--model-per", "rank"]),
+        ("cbow", 2, ["--threads", 3]),
     ],
 )
 def test_cache_domains_learn_like_one(method, ranks, options, corpus_by_topic, output):

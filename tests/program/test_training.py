@@ -51,7 +51,7 @@ def test_replicas_of_a_tree_stay_stable_on_real_text(shared, tmp_path, output):
         (corpus := tmp_path / "text").write_bytes(text.read(30_000_000).rpartition(b" ")[0])
 
     def loss(ranks):
-        options = ["--loss", "hierarchical", "--dim", 100, "--epochs", 2, "--model-per", "rank"]
+        options = ["--loss", "hierarchical", "--dim", 100, "--epochs", 2]
         run(
             "train",
             "--method",
@@ -71,7 +71,7 @@ def test_replicas_of_a_tree_stay_stable_on_real_text(shared, tmp_path, output):
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_one_thread_for_each_copy_repeats_exactly(ranks, corpus, output):
     def vectors(seed):
-        options = ["--model-per", "rank", "--seed", seed, "--epochs", 1]
+        options = ["--seed", seed, "--epochs", 1]
         return train("fasttext-cbow", corpus, output, *options, ranks=ranks)[1]
 
     assert np.array_equal(vectors(1), vectors(1))
@@ -135,7 +135,7 @@ def test_packed_files_folders_and_pipes_give_the_plain_texts_model(tmp_path, out
 @pytest.mark.parametrize("method", STREAM_METHODS + BLOCK_METHODS)
 def test_two_words_on_more_ranks_than_tokens_train(method, tmp_path, output):
     (tmp_path / "tiny").write_text("a b")
-    options = ["--min-count", 1, "--model-per", "rank", "--epochs", 1]
+    options = ["--min-count", 1, "--epochs", 1]
     words, vectors = train(method, tmp_path / "tiny", output, *options, ranks=3)
     assert words == ["a", "b"] and np.isfinite(vectors).all()
     assert output.stat().st_size < 100_000
@@ -143,7 +143,7 @@ def test_two_words_on_more_ranks_than_tokens_train(method, tmp_path, output):
 
 def test_a_batch_log_gets_plain_lines_and_a_script_gets_json(corpus, output, tmp_path):
     log = tmp_path / "log"
-    options = ["--log", log, "--model-per", "rank", "--x-max", 3, "--epochs", 5]
+    options = ["--log", log, "--x-max", 3, "--epochs", 5]
     result = run(*training("cbow", corpus, output, *options), ranks=2)
     assert result.stdout == "" and "\r" not in result.stderr
     assert result.stderr.count("words/s") == 5
@@ -190,7 +190,7 @@ def test_a_dry_run_writes_nothing_and_predicts_the_traffic(
     method, corpus, output, tmp_path, tmp_path_factory
 ):
     log = tmp_path / "log"
-    options = ["--model-per", "rank", "--dim", 2000, "--epochs", 1, "--log", log]
+    options = ["--dim", 2000, "--epochs", 1, "--log", log]
     text = tmp_path_factory.mktemp("longer") / "text"
     text.write_text(corpus.read_text() * 4)  # Every round then has a run.
     arguments = training(method, text, output, *options)

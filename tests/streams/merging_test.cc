@@ -35,24 +35,6 @@ TEST(MergeRule, AveragesAlongAStiffDirectionAndSumsElsewhere) {
   EXPECT_NEAR(change.row(0)[20], 4, 1e-2);
 }
 
-TEST(StreamSchedule, BoundsTheRunsOfSeveralRoundsClosely) {
-  Rng rng({1});
-  for (int trial = 0; trial < 2000; ++trial) {
-    const std::uint32_t tokens = 1 + rng.Below(2U << rng.Below(22));
-    const StreamSchedule schedule(tokens);
-    const std::uint32_t ranks = 1 + rng.Below(8);
-    const Interval share = EvenShare(tokens, rng.Below(ranks), ranks);
-    const std::uint64_t first = rng.Below(192);
-    const std::uint64_t rounds = 1 + rng.Below(64);
-    std::uint64_t runs = 0;
-    for (std::uint64_t i = 0; i < rounds; ++i) runs += schedule.Runs(first + i, share).size();
-    const std::uint64_t bound = schedule.MostRuns(rounds, share);
-    ASSERT_LE(runs, bound);
-    ASSERT_LE(bound, runs + rounds);
-    ASSERT_LE(bound, share.size() / kRunTokens + 2);
-  }
-}
-
 TEST(StreamSchedule, TrainsEveryTokenOnceInAnEpochOnAnyShare) {
   for (const std::uint64_t tokens : {5ULL, 1'000'003ULL, 3'000'000'001ULL}) {
     const StreamSchedule schedule(tokens);
@@ -61,7 +43,6 @@ TEST(StreamSchedule, TrainsEveryTokenOnceInAnEpochOnAnyShare) {
     std::vector<Interval> runs;
     for (std::uint64_t round = 0; round < schedule.rounds(); ++round) {
       const std::vector<Interval> of_round = schedule.Runs(schedule.rounds() + round, share);
-      EXPECT_LE(of_round.size(), schedule.MostRuns(1, share));
       runs.insert(runs.end(), of_round.begin(), of_round.end());
     }
     std::ranges::sort(runs, {}, &Interval::begin);
@@ -95,13 +76,11 @@ TEST(MergeSchedule, HasWorkForEveryThreadOfALargeJob) {
   EXPECT_GE(schedule.MostThreads(), 64 * 128);
 }
 
-CacheDomains Dealt(const Communicator& sharers, int threads, int domains) {
-  return {sharers, threads, domains, {1}};
-}
+CacheDomains Dealt(int threads, int domains) { return {threads, domains, {}}; }
 
 // Hot rows at both ends, with cold ones between, and a dense parameter.
 std::vector<StreamParameter> MixedParameters() {
-  const std::size_t unit = SharedMemory::PageBytes() / sizeof(float);
+  const std::size_t unit = RemappableMemory::PageBytes() / sizeof(float);
   std::vector<StreamParameter> parameters = {{"rows", std::vector<float>(3 * unit + 70, 1)},
                                              {.name = "weights", .uses = {1e6}, .dense = true}};
   for (std::size_t row = 0; row < 70; ++row) {
@@ -112,17 +91,15 @@ std::vector<StreamParameter> MixedParameters() {
 }
 
 // Every rank draws all the steps, and takes its own.
-void CheckMerging(const Communicator& sharers, const Communicator& replicas, int domains) {
+void CheckMerging(const Communicator& world, int domains) {
   constexpr int kThreads = 3;
-  const auto world = Communicator::World();
   const std::vector<StreamParameter> parameters = MixedParameters();
   const auto rows = static_cast<std::uint32_t>(parameters[0].uses.size());
-  Replica replica(sharers, kThreads,
-                  {parameters, 20, Dealt(sharers, kThreads, domains), replicas.size() > 1});
+  Replica replica({parameters, 20, Dealt(kThreads, domains), world.size() > 1});
   replica.FillCopies();
   Crew crew(kThreads);
-  ReplicaMerger merger(replicas, {sharers.rank(), sharers.size()},
-                       MergeSchedule(1'000'000, kThreads * world.size(), replicas.size(), domains),
+  ReplicaMerger merger(world,
+                       MergeSchedule(1'000'000, kThreads * world.size(), world.size(), domains),
                        replica, crew);
   const auto trained_by = [&](int thread) {
     return replica.TrainedBy(thread, replica.plan().domains.Of(thread, 0));
@@ -131,7 +108,6 @@ void CheckMerging(const Communicator& sharers, const Communicator& replicas, int
   Matrix want(rows, 20);
   const auto train = [&] {
     for (int rank = 0; rank < world.size(); ++rank) {
-      world.Barrier();
       for (int step = 0; step < 40; ++step) {
         const std::uint32_t row =
             step % 2 == 0 ? rng.Below(rows) : (rng.Below(140) + rows - 70) % rows;
@@ -143,7 +119,6 @@ void CheckMerging(const Communicator& sharers, const Communicator& replicas, int
         matrix.curvature[row] += 1e-9F;
       }
     }
-    world.Barrier();
   };
   for (int beat = 0; beat < 8; ++beat) {
     merger.Start();
@@ -153,9 +128,7 @@ void CheckMerging(const Communicator& sharers, const Communicator& replicas, int
     merger.Finish();
   }
   for (int thread = 0; thread < kThreads; ++thread) trained_by(thread)[1].rows.row(0)[5] = 6;
-  world.Barrier();
   merger.MergeAll();
-  world.Barrier();
   EXPECT_TRUE(Near(replica.matrices()[0], want.view(), 1e-4));
   for (int thread = 0; thread < kThreads; ++thread) {
     EXPECT_TRUE(Near(trained_by(thread)[0].rows, want.view(), 1e-4));
@@ -165,20 +138,18 @@ void CheckMerging(const Communicator& sharers, const Communicator& replicas, int
 
 TEST(ReplicaMerger, SumsTheChangesOfReplicasWhileTrainingGoesOn) {
   if (Communicator::World().size() == 1) GTEST_SKIP() << "one rank has nothing to merge";
-  CheckMerging({}, Communicator::World(), 1);
+  CheckMerging(Communicator::World(), 1);
 }
 
-TEST(ReplicaMerger, SumsTheChangesOfDomainsThatCutAcrossRanks) {
-  CheckMerging(Communicator::World(), {}, 2);
-}
+TEST(ReplicaMerger, SumsTheChangesOfDomainsOfOneReplica) { CheckMerging({}, 2); }
 
 TEST(ReplicaMerger, SumsTheChangesOfTheDomainsOfSeveralReplicas) {
-  CheckMerging({}, Communicator::World(), 3);
+  CheckMerging(Communicator::World(), 3);
 }
 
 TEST(Replica, KeepsOnlyHotRowsAndTheirSumsApart) {
   const std::vector<StreamParameter> parameters = MixedParameters();
-  Replica replica({}, 3, {parameters, 20, Dealt({}, 3, 2), false});
+  Replica replica({parameters, 20, Dealt(3, 2), false});
   const std::size_t rows = parameters[0].uses.size();
   for (const std::size_t row : {std::size_t{0}, rows / 2, rows - 1}) {
     replica.TrainedBy(0, 0)[0].rows.row(row)[19] = 1;
@@ -190,14 +161,14 @@ TEST(Replica, KeepsOnlyHotRowsAndTheirSumsApart) {
   }
 }
 
-TEST(SharedMemory, MayHaveMoreAddressesThanTheMachineHasMemory) {
-  const SharedMemory memory({}, 4 * MemoryLimit() / 1024, 256);
+TEST(RemappableMemory, MayHaveMoreAddressesThanTheMachineHasMemory) {
+  const RemappableMemory memory(4 * MemoryLimit() / 1024, 256, false);
   EXPECT_EQ(memory.view().padded().back(), 0);
 }
 
 TEST(Replica, TakesNothingMoreForOneDomain) {
   const std::vector<StreamParameter> parameters = MixedParameters();
-  const Replica replica({}, 3, {parameters, 20, Dealt({}, 3, 1), false});
+  const Replica replica({parameters, 20, Dealt(3, 1), false});
   EXPECT_EQ(replica.plan().Bytes(), replica.plan().ModelBytes());
   EXPECT_EQ(replica.TrainedBy(2, 0)[0].rows.data(), replica.matrices()[0].data());
   EXPECT_EQ(replica.TrainedBy(2, 0)[0].curvature, nullptr);
@@ -206,10 +177,9 @@ TEST(Replica, TakesNothingMoreForOneDomain) {
 TEST(ReplicaMerger, SendsNoChangeForARowThatWasNotUsed) {
   const auto world = Communicator::World();
   const std::vector<StreamParameter> parameters = {{"rows", std::vector<float>(10, 1)}};
-  Replica replica({}, 1, {parameters, 300, Dealt({}, 1, 1), true});
+  Replica replica({parameters, 300, Dealt(1, 1), true});
   Crew crew(1);
-  ReplicaMerger merger(world, {}, MergeSchedule(1000, world.size(), world.size(), 1), replica,
-                       crew);
+  ReplicaMerger merger(world, MergeSchedule(1000, world.size(), world.size(), 1), replica, crew);
   const std::uint64_t before = TrafficSoFar().bytes_sent;
   merger.MergeAll();
   EXPECT_EQ(world.Allreduce(TrafficSoFar().bytes_sent - before, Reduction::kSum),
@@ -220,10 +190,9 @@ TEST(ReplicaMerger, RefusesAMethodThatRecordsNoCurvature) {
   const auto world = Communicator::World();
   if (world.size() == 1) GTEST_SKIP() << "one rank has nothing to merge";
   const std::vector<StreamParameter> parameters = {{"rows", {1, 1, 1}}};
-  Replica replica({}, 1, {parameters, 20, Dealt({}, 1, 1), true});
+  Replica replica({parameters, 20, Dealt(1, 1), true});
   Crew crew(1);
-  ReplicaMerger merger(world, {}, MergeSchedule(1000, world.size(), world.size(), 1), replica,
-                       crew);
+  ReplicaMerger merger(world, MergeSchedule(1000, world.size(), world.size(), 1), replica, crew);
   merger.MergeAll();
   replica.matrices()[0].row(2)[7] = 1;
   EXPECT_THROW(merger.MergeAll(), std::logic_error);

@@ -4,63 +4,60 @@
 
 #include <numeric>
 
+#include "support/files.h"
+
 namespace wordshard {
 namespace {
 
-constexpr std::size_t kMostRuns = 6;
-constexpr std::size_t kShare = kMostRuns * kRunTokens;
+constexpr std::size_t kRuns = 200;
+constexpr int kThreads = 3;
 
-// Each token is its own position in the corpus.
+// Each token is its own position in the corpus. Half of them are in scratch space.
 class RunPoolTest : public testing::Test {
  protected:
   RunPoolTest() {
-    std::vector<Token> share(kShare);
-    std::iota(share.begin(), share.end(), world_.rank() * kShare);
-    tokens_.Put(store_, share[0], share);
-  }
-
-  // The ranks give different numbers of runs, and some give none.
-  static std::vector<TextRun> RunsOf(int rank, std::uint64_t round) {
-    std::vector<TextRun> runs((rank * 2 + round) % (kMostRuns + 1));
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      const std::uint64_t first = rank * kShare + i * kRunTokens;
-      runs[i] = {round, {first, first + kRunTokens - i}};
+    std::vector<Token> half(kRuns * kRunTokens / 2);
+    for (const std::size_t first : {std::size_t{0}, half.size()}) {
+      std::iota(half.begin(), half.end(), first);
+      tokens_.Put(store_, first, half);
     }
-    return runs;
+    for (std::size_t i = 0; i < kRuns; ++i) {
+      runs_.push_back({7, {i * kRunTokens, (i + 1) * kRunTokens - i}});
+    }
   }
 
-  // Collective. Checks that each position of the round's runs was taken once, and no other.
-  void Drain(std::uint64_t round, bool takes_here) {
-    pool_.Fill(RunsOf(world_.rank(), round), tokens_, 2);
-    std::vector<int> takes(world_.size() * kShare);
-    ParallelFor(2, takes_here ? 2 : 0, [&](std::size_t /*index*/, int /*thread*/) {
-      while (const auto taken = pool_.Take(pool_.places())) {
-        EXPECT_EQ(taken->run.round, round);
+  TemporaryFolder scratch_;
+  SpillStore store_{kRuns * kRunTokens * sizeof(Token) / 2, scratch_.path()};
+  TokenStore tokens_;
+  std::vector<TextRun> runs_;
+  RunPool pool_{tokens_, kThreads};
+};
+
+TEST_F(RunPoolTest, GivesEachRunToOneTaker) {
+  std::vector<int> takes(kRuns * kRunTokens);
+  std::vector<int> expected(takes.size());
+  for (int fills = 1; fills <= 3; ++fills) {
+    pool_.Fill(runs_);
+    ParallelFor(kThreads, kThreads, [&](std::size_t /*index*/, int thread) {
+      while (const auto taken = pool_.Take(pool_.places(), thread)) {
+        EXPECT_EQ(taken->run.round, 7U);
         EXPECT_EQ(taken->run.positions.begin, taken->tokens.front());
         for (const Token position : taken->tokens) ++takes[position];
       }
     });
-    world_.StartAllreduce(std::span(takes), Reduction::kSum).Wait();
-    std::vector<int> expected(takes.size());
-    for (int rank = 0; rank < world_.size(); ++rank) {
-      for (const TextRun run : RunsOf(rank, round)) {
-        std::fill_n(&expected[run.positions.begin], run.positions.size(), 1);
-      }
+    for (const TextRun run : runs_) {
+      std::fill_n(&expected[run.positions.begin], run.positions.size(), fills);
     }
     EXPECT_EQ(takes, expected);
   }
-
-  Communicator world_ = Communicator::World();
-  SpillStore store_{1 << 20, "."};
-  TokenStore tokens_;
-  RunPool pool_{world_, kMostRuns};
-};
-
-TEST_F(RunPoolTest, GivesEachRunToOneTaker) {
-  for (std::uint64_t round = 0; round < 10; ++round) Drain(round, true);
 }
 
-TEST_F(RunPoolTest, LetsOneRankDoTheWorkOfAll) { Drain(3, world_.is_last()); }
+TEST_F(RunPoolTest, StopsAtTheGivenPlaceAndGoesOnFromIt) {
+  pool_.Fill(runs_);
+  EXPECT_TRUE(pool_.Take(1, 0));
+  EXPECT_FALSE(pool_.Take(1, 0));
+  EXPECT_EQ(pool_.Take(2, 1).value_or(RunPool::Taken()).run.positions.begin, kRunTokens);
+}
 
 }  // namespace
 }  // namespace wordshard

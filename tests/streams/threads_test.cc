@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "support/files.h"
+#include "wordshard/base/error.h"
 #include "wordshard/streams/cache_domains.h"
 #include "wordshard/streams/crew.h"
 
@@ -55,25 +56,22 @@ std::vector<int> LabelsOfALargeNode(const std::vector<int>& cpus) {
   return CacheLabels(cpus, folder.path());
 }
 
-TEST(CacheDomains, FollowTheCachesOfAllRanks) {
-  const auto world = Communicator::World();
-  const Interval share = EvenShare(64, world.rank(), world.size());
-  std::vector<int> cpus(share.size());
-  std::iota(cpus.begin(), cpus.end(), share.begin);
-  const CacheDomains domains(world, static_cast<int>(cpus.size()), 0, LabelsOfALargeNode(cpus));
+TEST(CacheDomains, FollowTheCaches) {
+  std::vector<int> cpus(64);
+  std::iota(cpus.begin(), cpus.end(), 0);
+  const CacheDomains domains(64, 0, LabelsOfALargeNode(cpus));
   EXPECT_EQ(domains.count(), 8);
-  EXPECT_EQ(domains.first_thread(), share.begin);
   for (const int cpu : cpus) EXPECT_EQ(domains.Of(0, cpu), cpu % 32 / 4);
 }
 
 TEST(CacheDomains, AreNoMoreThanTheThreads) {
-  const CacheDomains domains({}, 2, 0, LabelsOfALargeNode({0, 4, 8, 12}));
+  const CacheDomains domains(2, 0, LabelsOfALargeNode({0, 4, 8, 12}));
   EXPECT_EQ(domains.count(), 2);
   EXPECT_EQ(domains.Of(1, 0), 1);
 }
 
 TEST(CacheDomains, AreOneWhereLinuxShowsNone) {
-  EXPECT_EQ(CacheDomains({}, 8, 0, CacheLabels(std::vector{0, 1, 2}, "/none")).count(), 1);
+  EXPECT_EQ(CacheDomains(8, 0, CacheLabels(std::vector{0, 1, 2}, "/none")).count(), 1);
 }
 
 }  // namespace

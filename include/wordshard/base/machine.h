@@ -9,6 +9,10 @@ namespace wordshard {
 
 // The numbers of the CPUs in this process's affinity mask.
 [[nodiscard]] std::vector<int> AllowedCpus();
+// Sets the calling thread's mask. Linux leaves out the CPUs that a cgroup forbids.
+void SetThreadCpus(const std::vector<int>& cpus);
+// Whether a thread of this process could be given all these CPUs.
+[[nodiscard]] bool MayRunOn(const std::vector<int>& cpus);
 // How many CPUs' worth of time the cgroup grants; infinite where it sets no limit.
 [[nodiscard]] double CpuQuota();
 // The threads worth starting in a process that has those CPUs to itself.

@@ -4,12 +4,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace wordshard {
 
 // Calls body(index, thread) for each index below `count`, handing indices out in order as threads
 // come free. Thread 0 is the caller's. The exception of the lowest failing index is rethrown.
 void ParallelFor(int threads, std::size_t count, const std::function<void(std::size_t, int)>& body);
+
+// From now on, this thread and ParallelFor's run on any of these CPUs, wherever OpenMP would bind
+// them. Call it once, before other threads are at work.
+void MoveThreadsTo(const std::vector<int>& cpus);
 
 struct Interval {
   std::uint64_t begin = 0;

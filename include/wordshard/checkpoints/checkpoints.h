@@ -32,12 +32,6 @@ struct CheckpointOptions {
   }
 };
 
-// Thrown on every rank by a run that has saved its state and was told to stop.
-class StoppedAtCheckpoint : public AgreedError {
- public:
-  using AgreedError::AgreedError;
-};
-
 // Call first of all, since USR1 would otherwise end the process.
 void CatchCheckpointSignal();
 

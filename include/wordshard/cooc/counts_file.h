@@ -35,9 +35,7 @@ class CountsWriter {
   CountsWriter(const std::string& path, const Vocabulary& vocabulary, CountsShape shape,
                const Settings& origin, std::span<const std::uint64_t> sizes, std::uint64_t cells);
   // Takes those bytes in parts, from any threads.
-  void Write(std::uint64_t first_byte, std::string_view packed) const {
-    cells_.Write(first_byte, std::as_bytes(std::span(packed)));
-  }
+  void Write(Interval bytes, const DatasetWriter::Fill& fill) const { cells_.Write(bytes, fill); }
   void Commit() { file_.Commit(); }
 
  private:

@@ -14,9 +14,8 @@ struct Footprint {
   std::string layout;  // How the work is divided, in words.
   std::uint64_t words = 0;
   std::uint64_t model_bytes = 0;
-  std::uint64_t node_shared_bytes = 0;  // Once for the node, in /dev/shm.
-  std::uint64_t data_bytes = 0;         // What --memory caps.
-  std::uint64_t counting_bytes = 0;     // The same, before the model is made.
+  std::uint64_t data_bytes = 0;      // What --memory caps.
+  std::uint64_t counting_bytes = 0;  // The same, before the model is made.
   std::uint64_t scratch_bytes = 0;
   std::uint64_t epoch_traffic_bytes = 0;  // Sent by all ranks together.
   int busy_threads = 0;                   // Of the rank, that training has work for. 0 if unknown.

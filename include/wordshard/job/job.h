@@ -12,10 +12,13 @@
 
 namespace wordshard {
 
+enum class ModelPer { kNode, kRank };
+
 struct ResourceOptions {
   enum class Instructions { kAuto, kAvx2 };
 
   int threads = 0;
+  ModelPer model_per = ModelPer::kNode;
   int cache_domains = 0;
   Instructions instructions = Instructions::kAuto;
   ByteSize memory;
@@ -24,6 +27,9 @@ struct ResourceOptions {
   void Declare(OptionSet& option) {
     option("threads", threads, {1, 4096},
            "Threads in each rank. By default, the rank's share of the CPUs that it may use.");
+    option.Choice("model-per", model_per, {"node", "rank"},
+                  "Whether the ranks of a node pool their threads and memory in one process, or "
+                  "each works as a node would.");
     option("cache-domains", cache_domains, {1, 64},
            "How many groups of the threads that share a model each get a copy of its most used "
            "rows. By default, one for each L3 cache and NUMA node.");
@@ -38,15 +44,32 @@ struct ResourceOptions {
   }
 };
 
+// Thrown on every rank by a run that has saved its state and was told to stop.
+class StoppedAtCheckpoint : public AgreedError {
+ public:
+  using AgreedError::AgreedError;
+};
+
 class Job {
  public:
   // Collective.
   Job(const Communicator& world, const ResourceOptions& options);
+  // Collective over `workers`, which has one rank of each of the whole's nodes. It takes their
+  // memory.
+  Job(const Job& whole, const Communicator& workers, int threads);
 
   [[nodiscard]] const Communicator& world() const { return world_; }
   [[nodiscard]] const Communicator& node() const { return node_; }
   [[nodiscard]] int nodes() const { return nodes_; }
   [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] ModelPer model_per() const { return model_per_; }
+  // As the job was launched, before any pooling.
+  [[nodiscard]] int launched_ranks() const { return launched_ranks_; }
+  [[nodiscard]] int launched_threads() const { return launched_threads_; }
+  // The ranks that sleep while this one has their threads.
+  [[nodiscard]] int lenders() const { return lenders_; }
+  // Collective over the node. Those that any of its ranks may use.
+  [[nodiscard]] std::vector<int> CpusOfNode() const;
   // The same on every rank, as is what follows from it.
   [[nodiscard]] int total_threads() const { return total_threads_; }
   // 0 unless the user has given it.
@@ -74,7 +97,11 @@ class Job {
   Communicator world_;
   Communicator node_;
   int nodes_;
+  ModelPer model_per_ = ModelPer::kNode;
   int threads_;
+  int launched_ranks_ = world_.size();
+  int launched_threads_ = threads_;
+  int lenders_ = 0;
   int total_threads_;
   int cache_domains_;
   mutable std::vector<int> cpu_groups_;

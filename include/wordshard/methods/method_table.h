@@ -43,9 +43,8 @@ struct Method {
 
 [[nodiscard]] std::span<const Method> Methods();
 
-// The families that train on counts, and those that train on text, as "A, B and C".
+// The families that train on counts, as "A, B and C".
 [[nodiscard]] std::string CountingFamilies();
-[[nodiscard]] std::string StreamingFamilies();
 // The widest window that a method counts at by default. Counts at it serve them all.
 [[nodiscard]] int DefaultCountingWindow();
 

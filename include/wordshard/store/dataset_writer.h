@@ -3,29 +3,33 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "wordshard/base/matrix.h"
+#include "wordshard/base/parallel.h"
 
 namespace wordshard {
 
-// Hdf5File makes these. Fill the dataset before the file is committed.
+// Hdf5File makes these. Write each byte once, before the dataset is read or the file is committed:
+// a page waits in memory until all its parts have come.
 class DatasetWriter {
  public:
-  // `path` is for messages. The dataset starts at byte `start` of the temporary file.
-  DatasetWriter(std::string path, const std::string& temporary_path, std::uint64_t start);
+  using Fill = std::function<void(std::span<std::byte>)>;
 
-  void Write(std::uint64_t first_byte, std::span<const std::byte> bytes) const;
-  // Whole rows of a matrix. It copies them to drop their padding, so pass a few at a time.
+  // `path` is for messages. The dataset lies at `place` in the temporary file.
+  DatasetWriter(std::string path, const std::string& temporary_path, Interval place);
+
+  // `fill` sets those bytes of the dataset, in a buffer. Pass about a megabyte at a time.
+  void Write(Interval bytes, const Fill& fill) const;
+  // Whole rows of a matrix.
   void WriteRows(std::uint64_t first_row, ConstMatrixView rows) const;
 
  private:
-  std::string path_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::uint64_t start_;
+  class Pages;
+  std::shared_ptr<Pages> pages_;
 };
 
 }  // namespace wordshard

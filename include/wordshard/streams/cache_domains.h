@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "wordshard/comm/communicator.h"
-
 namespace wordshard {
 
 // For each CPU up to the last of `cpus`, a number that only those of its domain have. It is
@@ -17,24 +15,17 @@ namespace wordshard {
 // The domains of the threads that share a model. No thread is pinned: each asks where it is.
 class CacheDomains {
  public:
-  // Collective over `sharers`. A `forced` number above 0 deals the threads into so many domains,
-  // whatever the labels say.
-  CacheDomains(const Communicator& sharers, int threads, int forced, std::vector<int> labels);
+  // A `forced` number above 0 deals the threads into so many domains, whatever the labels say.
+  CacheDomains(int threads, int forced, std::span<const int> labels);
 
   [[nodiscard]] int count() const { return count_; }
-  // The most that this rank's threads are in at once.
-  [[nodiscard]] int count_here() const { return count_here_; }
-  // The threads of all the sharers are numbered together.
   [[nodiscard]] int threads() const { return threads_; }
-  [[nodiscard]] int first_thread() const { return first_thread_; }
-  // The domain of this rank's thread, while it is on that CPU.
+  // The domain of a thread, while it is on that CPU.
   [[nodiscard]] int Of(int thread, int cpu) const;
 
  private:
-  int threads_ = 0;
-  int first_thread_ = 0;
+  int threads_;
   int count_ = 1;
-  int count_here_ = 1;
   std::vector<int> by_cpu_;  // Empty where threads are dealt.
 };
 

@@ -1,4 +1,4 @@
-// One copy of the model, in the memory of the ranks that share it.
+// One copy of the model, which a rank's threads share.
 //
 // Each cache domain has a copy of the hot rows, and each thread has its own sums of their
 // curvature. Those pages are mapped among the shared ones, so a method sees plain matrices.
@@ -8,11 +8,11 @@
 #include <span>
 #include <vector>
 
-#include "wordshard/comm/shared_memory.h"
 #include "wordshard/kernels/rows.h"
 #include "wordshard/methods/stream_method.h"
 #include "wordshard/streams/cache_domains.h"
 #include "wordshard/streams/merge_rule.h"
+#include "wordshard/streams/remappable_memory.h"
 
 namespace wordshard {
 
@@ -41,7 +41,7 @@ class HotRows {
                                                 bool hot) const;
 
  private:
-  std::uint32_t unit_ = static_cast<std::uint32_t>(SharedMemory::PageBytes() / sizeof(float));
+  std::uint32_t unit_ = static_cast<std::uint32_t>(RemappableMemory::PageBytes() / sizeof(float));
   std::uint64_t count_ = 0;
   std::vector<std::vector<bool>> hot_;
 };
@@ -63,15 +63,15 @@ class Replica {
     HotRows hot;
   };
 
-  // Collective. All values are zeros. `threads` are this rank's.
-  Replica(const Communicator& sharers, int threads, Plan plan);
+  // All values are zeros.
+  explicit Replica(Plan plan);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   // Their hot rows are as they were last joined.
   [[nodiscard]] std::span<const MatrixView> matrices() const { return matrices_; }
-  // Collective. Gives every domain the hot rows that the sharers have put in matrices().
+  // Gives every domain the hot rows of matrices().
   void FillCopies();
-  // What this rank's thread trains while it is in that domain. `partners` are left null.
+  // What a thread trains while it is in that domain. `partners` are left null.
   [[nodiscard]] std::vector<TrainedMatrix> TrainedBy(int thread, int domain) const;
 
   // Training may go on beside the rest, but only one thread at a time may call them for a row.
@@ -98,13 +98,11 @@ class Replica {
     Copies curvature_by_thread;
   };
 
-  Copies MakeCopies(const SharedMemory& original, std::uint32_t parameter, std::size_t row_bytes,
-                    int users, Interval users_here);
+  Copies MakeCopies(const RemappableMemory& original, std::uint32_t parameter,
+                    std::size_t row_bytes, int users);
 
-  Communicator sharers_;
-  int threads_;
   Plan plan_;
-  std::vector<SharedMemory> memory_;
+  std::vector<RemappableMemory> memory_;
   std::vector<MatrixView> matrices_;
   std::vector<Parameter> parameters_;
 };

@@ -12,29 +12,14 @@
 
 namespace wordshard {
 
-// Where several ranks share a replica, each merges its own part of the rows. They take rows in
-// groups, so that each has its part of every beat.
-struct MergeLane {
-  static constexpr std::uint32_t kGroupRows = 128;
-  [[nodiscard]] bool Has(std::uint32_t row) const {
-    return static_cast<int>(row / kGroupRows) % count == index;
-  }
-  [[nodiscard]] std::size_t PlaceOf(std::uint32_t row) const {
-    return row / kGroupRows / count * kGroupRows + row % kGroupRows;
-  }
-
-  int index = 0;
-  int count = 1;
-};
-
 // Each due row goes to one replica, which applies the merge rule and sends the result to all.
 // Training goes on between and beside Start, Reduce and Finish, which are collective. Changes
 // travel as bfloat16; what rounding leaves out stays in the row and goes with its next change.
 class ReplicaExchange {
  public:
   // Every replica's matrices must be equal now. `rules` are by parameter.
-  ReplicaExchange(Communicator replicas, MergeLane lane, Replica& replica,
-                  std::span<const MergeRule> rules, Crew& crew);
+  ReplicaExchange(Communicator replicas, Replica& replica, std::span<const MergeRule> rules,
+                  Crew& crew);
 
   // The rows' copies must have been joined. `due` must last until Finish.
   void Start(std::span<const RowName> due, std::span<const float> curvatures);
@@ -53,12 +38,11 @@ class ReplicaExchange {
   void SumChanges();
 
   Communicator replicas_;
-  MergeLane lane_;
   Replica& replica_;
   std::span<const MergeRule> rules_;
   Crew& crew_;
   std::size_t width_;
-  std::vector<Matrix> bases_;  // This lane's rows as they were last merged.
+  std::vector<Matrix> bases_;  // The rows as they were last merged.
   Matrix scratch_;             // A row for each thread.
 
   // The due rows are cut into shares, and the replicas take turns to reduce them.

@@ -15,8 +15,8 @@ namespace wordshard {
 class ReplicaMerger {
  public:
   // Every replica's matrices, and their copies, must be equal now.
-  ReplicaMerger(const Communicator& replicas, MergeLane lane, const MergeSchedule& schedule,
-                Replica& replica, Crew& crew);
+  ReplicaMerger(const Communicator& replicas, const MergeSchedule& schedule, Replica& replica,
+                Crew& crew);
 
   [[nodiscard]] PartnerSample& partners(std::size_t parameter, int thread) {
     return partners_[parameter * crew_.threads() + thread];

@@ -11,14 +11,10 @@
 
 namespace wordshard {
 
-// Which ranks share one copy of the model.
-enum class ModelPer { kNode, kRank };
-
 struct StreamTask {
   const Corpus& corpus;
   StreamMethod& method;
   CommonOptions options;
-  ModelPer model_per = ModelPer::kNode;
 };
 
 // Collective.

@@ -22,8 +22,6 @@ class StreamSchedule {
   [[nodiscard]] std::vector<Interval> Runs(std::uint64_t round, Interval share) const;
   // How many rounds keep so many threads busy for a while.
   [[nodiscard]] std::uint64_t Stride(int threads) const;
-  // No stretch of so many rounds within an epoch has more runs in `share`.
-  [[nodiscard]] std::uint64_t MostRuns(std::uint64_t rounds, Interval share) const;
 
  private:
   std::uint64_t tokens_;

@@ -9,8 +9,8 @@
 
 #include "wordshard/checkpoints/checkpoints.h"
 #include "wordshard/eval/evaluation.h"
+#include "wordshard/job/job.h"
 #include "wordshard/methods/method_table.h"
-#include "wordshard/streams/stream_driver.h"
 #include "wordshard/text/file_uses.h"
 
 namespace wordshard {
@@ -29,7 +29,6 @@ struct TrainOptions {
   TestPaths tests;
   EvalOptions eval;
   ResourceOptions resources;
-  ModelPer model_per = ModelPer::kNode;
   CheckpointOptions checkpoint;
   std::string log;
 
