@@ -65,14 +65,13 @@ void PrintRow(const std::string& label, const Workload& workload, const Cluster&
 }
 
 void PrintRows(const Text& text) {
-  constexpr double kBytesOfAToken = 5.9;
   const Corpus corpus = CorpusOf(text);
   for (const char* method : {"skipgram", "glove"}) {
     const std::string label = fmt::format("{}, {}", text.name, method);
     Workload workload = DefaultRun(method, text, corpus);
     PrintRow(label, workload, {text.nodes, kCores, 100});
     PrintRow(label, workload, {text.nodes, kCores, 10});
-    workload.bytes_in_one_stream = text.tokens * kBytesOfAToken;
+    workload.tokens_in_one_stream = text.tokens;
     PrintRow(label + ", one .gz", workload, {text.nodes, kCores, 100});
   }
 }

@@ -102,7 +102,9 @@ int UsableCpuCount() {
 }
 
 std::uint64_t MemoryLimit() {
-  auto bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  constexpr double kLeftByTheSystem = 0.95;
+  double bytes =
+      kLeftByTheSystem * static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   for (const fs::path& folder : CgroupFolders("memory")) {
     bytes = std::min(
         {bytes, ReadLimit(folder / "memory.max"), ReadLimit(folder / "memory.limit_in_bytes")});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <string>
 
 namespace wordshard {
 namespace {
@@ -16,6 +17,15 @@ std::uint64_t ResidentBytes() {
 }
 
 }  // namespace
+
+// getrusage would also count the program that this one replaced.
+std::uint64_t PeakResidentBytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) continue;
+  std::uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes << 10;
+}
 
 UsageMeter::UsageMeter()
     : peak_bytes_(ResidentBytes()), sampler_([this](const std::stop_token& stop) {

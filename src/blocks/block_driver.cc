@@ -35,23 +35,6 @@ Interval OwnedHere(const Job& job, const BlockGrid& grid) {
   return OwnedRows(grid, job.world().rank(), job.world().size());
 }
 
-// What is known before anything is counted.
-Footprint ModelFootprint(const Job& job, const BlockMethod& method) {
-  const std::size_t blocks = method.grid.blocks();
-  const std::size_t working_ranks = std::min<std::size_t>(blocks, job.world().size());
-  const std::size_t rotating = working_ranks > 1 ? working_ranks : 0;
-  const std::size_t owned = OwnedHere(job, method.grid).size();
-  const std::size_t held = 2 * owned + (rotating > 0 ? 2 : 0);  // Two more are in transit.
-  const auto busy = static_cast<int>(static_cast<double>(owned) * method.threads_per_block);
-  return {
-      .layout = fmt::format("{0} x {0} blocks of up to {1} words", blocks, method.grid.widest()),
-      .words = method.grid.words(),
-      .model_bytes = held * BlockRing::BlockBytes(method) + job.threads() * method.thread_bytes +
-                     (job.world().is_last() ? BlockRing::GatherBytes(job, method) : 0),
-      .epoch_traffic_bytes = blocks * rotating * BlockRing::BlockBytes(method),
-      .busy_threads = std::min(job.threads(), busy)};
-}
-
 void MentionIdleRanks(const Job& job, const BlockGrid& grid) {
   if (std::cmp_greater_equal(grid.blocks(), job.world().size())) return;
   job.Say(fmt::format(
@@ -282,6 +265,22 @@ class BlockDriver {
 
 }  // namespace
 
+Footprint ModelFootprint(const Job& job, const BlockMethod& method) {
+  const std::size_t blocks = method.grid.blocks();
+  const std::size_t working_ranks = std::min<std::size_t>(blocks, job.world().size());
+  const std::size_t rotating = working_ranks > 1 ? working_ranks : 0;
+  const std::size_t owned = OwnedHere(job, method.grid).size();
+  const std::size_t held = 2 * owned + (rotating > 0 ? BlockRing::kSpareColumns : 0);
+  const auto busy = static_cast<int>(static_cast<double>(owned) * method.threads_per_block);
+  return {
+      .layout = fmt::format("{0} x {0} blocks of up to {1} words", blocks, method.grid.widest()),
+      .words = method.grid.words(),
+      .model_bytes = held * BlockRing::BlockBytes(method) + job.threads() * method.thread_bytes +
+                     (job.world().is_last() ? BlockRing::GatherBytes(job, method) : 0),
+      .epoch_traffic_bytes = blocks * rotating * BlockRing::BlockBytes(method),
+      .busy_threads = std::min(job.threads(), busy)};
+}
+
 Footprint FootprintOf(Job& job, const BlockTraining& training, std::optional<CountsShape> kept) {
   const BlockGrid& grid = training.method.grid;
   const std::uint64_t rows_here = OwnedHere(job, grid).size();
@@ -310,7 +309,6 @@ Footprint FootprintOf(Job& job, const BlockTraining& training, std::optional<Cou
 std::optional<Hdf5File> TrainBlocks(const Run& run, const BlockTraining& training,
                                     const std::string& output) {
   Footprint footprint = ModelFootprint(run.job, training.method);
-  CheckFits(run.job, footprint);
   MentionIdleRanks(run.job, training.method.grid);
   OwnedCells cells(run.job, training);
   footprint.data_bytes = run.job.store().bytes_in_memory();

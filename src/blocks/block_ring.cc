@@ -42,6 +42,7 @@ BlockRing::BlockRing(const Job& job, const BlockMethod& method, std::uint64_t sh
     rows_.push_back({Allocate(grid_.widest()), shift});
     columns_[ColumnAt(row, shift)] = {Allocate(grid_.widest()), shift};
   }
+  while (rotates_ && spare_.size() < kSpareColumns) spare_.push_back(Allocate(grid_.widest()));
 }
 
 BlockRing::Matrices BlockRing::Allocate(std::size_t rows) const {
@@ -209,9 +210,7 @@ bool BlockRing::MoveColumns() {
     OfferIfReady(rows_.size() - 1);
     team_.WakeOneWithoutBlock();
   }
-  // Fetching no more than one shift ahead bounds the memory.
-  if (!arriving_ && next_arrival_ <= std::min(shift_, rows_.back().shift + 1)) {
-    if (spare_.empty()) spare_.push_back(Allocate(grid_.widest()));
+  if (!arriving_ && !spare_.empty() && next_arrival_ <= std::min(shift_, rows_.back().shift + 1)) {
     arriving_.emplace(Transfer{std::move(spare_.back())});
     spare_.pop_back();
     const int next = OwnerOf(grid_, owned_.end % blocks, world.size());

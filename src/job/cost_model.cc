@@ -8,7 +8,7 @@ namespace {
 
 // docs/clusters.md says where these come from.
 constexpr double kSecondsToReadAToken = 30e-9;
-constexpr double kUnpackedBytesPerSecond = 300e6;
+constexpr double kSecondsToUnpackAToken = 20e-9;
 // On one thread of every node: ranking a word, its tables, and writing it.
 constexpr double kSerialSecondsOfAWord = 0.5e-6;
 constexpr double kWrittenBytesPerSecond = 1e9;
@@ -31,7 +31,7 @@ JobSeconds Predict(const Workload& workload, const Cluster& cluster) {
       several ? workload.tokens * sizeof(std::uint32_t) / cluster.nodes / link : 0;
   return {
       .reading = std::max(workload.tokens * kSecondsToReadAToken / cores,
-                          workload.bytes_in_one_stream / kUnpackedBytesPerSecond) +
+                          workload.tokens_in_one_stream * kSecondsToUnpackAToken) +
                  dealing + workload.counting / cores,
       .starting = (several ? kSecondsToStartMpi : 0) + workload.words * kSerialSecondsOfAWord +
                   workload.starting / cluster.cores,

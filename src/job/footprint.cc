@@ -4,6 +4,7 @@
 
 #include "wordshard/base/machine.h"
 #include "wordshard/base/parallel.h"
+#include "wordshard/base/usage_meter.h"
 
 namespace wordshard {
 namespace {
@@ -18,9 +19,9 @@ std::uint64_t RankBytes(const Job& job, const Footprint& footprint) {
 }
 
 // Collective.
-std::uint64_t NodeBytes(const Job& job, const Footprint& footprint) {
+std::uint64_t NodeBytes(const Job& job, const Footprint& footprint, std::uint64_t rank_bytes) {
   const std::uint64_t spilled = job.scratch_in_memory() ? footprint.scratch_bytes : 0;
-  return job.node().Allreduce(RankBytes(job, footprint) + spilled, Reduction::kSum) +
+  return job.node().Allreduce(rank_bytes + spilled, Reduction::kSum) +
          job.lenders() * kProgramBytes;
 }
 
@@ -42,7 +43,7 @@ std::string Advice(const Job& job, const Workload& workload) {
 }  // namespace
 
 void CheckFits(const Job& job, const Footprint& footprint) {
-  const std::uint64_t needed = NodeBytes(job, footprint);
+  const std::uint64_t needed = NodeBytes(job, footprint, RankBytes(job, footprint));
   job.world().Together([&] {
     if (needed > MemoryLimit()) {
       throw Error(
@@ -59,8 +60,10 @@ void CheckFits(const Job& job, const Footprint& footprint) {
 std::string DescribePlan(const Job& job, const Footprint& footprint) {
   const Communicator& world = job.world();
   const auto most = [&](std::uint64_t bytes) { return world.Allreduce(bytes, Reduction::kMax); };
-  const std::uint64_t rank_bytes = most(RankBytes(job, footprint));
-  const std::uint64_t node_bytes = most(NodeBytes(job, footprint));
+  // Reading held every distinct word, in each thread that met it, which may be more than training.
+  const std::uint64_t own_bytes = std::max(RankBytes(job, footprint), PeakResidentBytes());
+  const std::uint64_t rank_bytes = most(own_bytes);
+  const std::uint64_t node_bytes = most(NodeBytes(job, footprint, own_bytes));
   const std::uint64_t scratch_bytes =
       most(job.node().Allreduce(footprint.scratch_bytes, Reduction::kSum));
   const int busy_threads = world.Allreduce(footprint.busy_threads, Reduction::kSum);
@@ -76,12 +79,12 @@ std::string DescribePlan(const Job& job, const Footprint& footprint) {
       "scratch per node:   {}M\n"
       "traffic per epoch:  {}M\n\n"
       "#SBATCH --nodes={}\n#SBATCH --ntasks-per-node={}\n#SBATCH --cpus-per-task={}\n"
-      "#SBATCH --mem={}M\n",
+      "#SBATCH --mem={}M\n# and give train --memory {}M, or it takes a third of that.\n",
       job.launched_ranks(), job.nodes(), job.launched_threads(),
       job.lenders() > 0 ? ", pooled in each node's first" : "", footprint.layout, threads_line,
       mebibytes(rank_bytes), mebibytes(node_bytes), mebibytes(scratch_bytes),
       mebibytes(footprint.epoch_traffic_bytes), job.nodes(), job.node().size(), job.threads(),
-      mebibytes(node_bytes + node_bytes / 4));
+      mebibytes(node_bytes + node_bytes / 4), mebibytes(job.memory()));
 }
 
 }  // namespace wordshard

@@ -45,7 +45,7 @@ class Loader {
       Renumber(*chunk.contents, new_ids[chunk.scanner], job_.store(), buffer);
     });
 
-    const std::vector<Holding> held = PlaceChunks(reading.parts);
+    const std::vector<Holding> held = PlaceChunks(reading.parts, plan);
     SetChecksum();
     for (Chunk& chunk : chunks_) corpus_.tokens.Put(chunk.first, std::move(chunk.contents->tokens));
     const std::vector<Interval> shares = SharesOf(corpus_.size, world_.size());
@@ -112,7 +112,7 @@ class Loader {
   }
 
   // Sets the corpus's size, and where each chunk stands in it. Gives who holds what.
-  std::vector<Holding> PlaceChunks(std::span<const Part> parts) {
+  std::vector<Holding> PlaceChunks(std::span<const Part> parts, const ShardPlan& plan) {
     std::vector<std::uint64_t> first_part(corpus_.shards + 1);  // Of each shard.
     for (const Part& part : parts) first_part[part.id.shard + 1] = part.id.number + 1;
     world_.StartAllreduce(std::span(first_part), Reduction::kMax).Wait();
@@ -139,6 +139,14 @@ class Loader {
     const std::span numbers(reinterpret_cast<std::uint64_t*>(summaries.data()),
                             summaries.size() * sizeof(Summary) / sizeof(std::uint64_t));
     world_.StartAllreduce(numbers, Reduction::kSum).Wait();
+
+    for (std::size_t shard = 0; shard < corpus_.shards; ++shard) {
+      if (!plan.shards[shard].whole_file) continue;
+      std::uint64_t tokens = 0;
+      for (auto i = first_part[shard]; i < first_part[shard + 1]; ++i)
+        tokens += summaries[i].tokens;
+      corpus_.tokens_in_one_stream = std::max(corpus_.tokens_in_one_stream, tokens);
+    }
 
     std::vector<Holding> held;
     auto part = parts.begin();

@@ -80,6 +80,11 @@ class Word2Vec : public StreamMethod {
     return HeldWords::Bytes(rows_.lists(), HeldTerms(workers), options_.common.dim);
   }
 
+  std::uint64_t TableBytes() const override {
+    constexpr std::uint64_t kBytesOfAnInput = 16;  // Its bucket, its uses and its two places.
+    return rows_.lists().bytes() + kBytesOfAnInput * rows_.stored_order().size();
+  }
+
   void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
     for (auto row = static_cast<std::uint32_t>(rows.begin); row < rows.end; ++row) {
       if (parameter == kInputs) rows_.StartInput(row, matrix.row(row));

@@ -38,7 +38,7 @@ void WriteMadeRows(Hdf5File& file, const std::string& name, std::size_t rows, st
 
 void WriteRowsInOrder(Hdf5File& file, const std::string& name, ConstMatrixView matrix,
                       RowOrder order, int threads) {
-  // fastText's rows are scattered, and each would otherwise wait for memory in turn.
+  // Rows may be scattered, and each would otherwise wait for memory in turn.
   constexpr std::size_t kRowsAhead = 4;
   WriteAllRows(file, name, order.size(), matrix.columns(), threads, [&](std::size_t row, int) {
     const auto coming = matrix.row(order[std::min(row + kRowsAhead, order.size() - 1)]);

@@ -63,7 +63,7 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
   const auto busy_here = EvenShare(busy, job.world().rank(), job.world().size()).size();
   return {.layout = layout,
           .words = task.corpus.vocabulary.size(),
-          .model_bytes = replica.Bytes() + base + held,
+          .model_bytes = replica.Bytes() + base + held + task.method.TableBytes(),
           .data_bytes = std::min(tokens, job.store_bytes()),
           .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),
           .epoch_traffic_bytes = static_cast<std::uint64_t>(epoch.bytes * plan.replicas),

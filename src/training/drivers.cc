@@ -132,6 +132,7 @@ std::optional<Hdf5File> Drivers::Train(Checkpoints& checkpoints, const RunLog& l
     return TrainStream(run, task, output);
   };
   const auto train_blocks = [&](BlockTraining task) {
+    CheckFits(job, ModelFootprint(job, task.method));
     std::optional<CountsFile> counts;
     if (task.corpus != nullptr && checkpoints.enabled()) {
       KeepCounts(*this, checkpoints.PathOf("checkpoint-counts.h5"), counts);

@@ -42,7 +42,9 @@ class TrainingRun {
   }
 
   TrainingPlan Plan() {
-    const Footprint footprint = Load().Plan(!options().checkpoint.folder.empty());
+    Footprint footprint = Load().Plan(!options().checkpoint.folder.empty());
+    if (corpus_)
+      footprint.workload.tokens_in_one_stream = static_cast<double>(corpus_->tokens_in_one_stream);
     const std::string shards = corpus_ ? fmt::format("{:<20}{}, with {} tokens to train on\n",
                                                      "shards:", corpus_->shards, corpus_->size)
                                        : "";

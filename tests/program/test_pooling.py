@@ -78,8 +78,10 @@ def test_every_rank_ends_with_the_failure(corpus, output):
     )
 
 
-def test_a_study_has_a_cell_for_each_pooled_thread(study):
-    line = study(STUDY_GRID, "--seeds", 2, "--threads", 2, "--stage", "train")
+def test_a_study_has_a_cell_for_each_pooled_thread(corpus, study_data, tmp_path):
+    (tmp_path / "grid.ini").write_text(STUDY_GRID)
+    paths = ["--corpus", corpus, "--data", study_data, "--output", tmp_path / "out"]
+    line = ["study", tmp_path / "grid.ini", *paths, "--seeds", 2, "--threads", 2, "--stage", "train"]
     assert "up to 4 cells side by side" in run(*line, ranks=2, pooled=True).stderr
 
 

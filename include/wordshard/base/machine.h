@@ -17,7 +17,7 @@ void SetThreadCpus(const std::vector<int>& cpus);
 [[nodiscard]] double CpuQuota();
 // The threads worth starting in a process that has those CPUs to itself.
 [[nodiscard]] int UsableCpuCount();
-// The smaller of the machine's memory and the cgroup's limit, in bytes.
+// The smaller of the cgroup's limit and the machine's memory, less what the system keeps, in bytes.
 [[nodiscard]] std::uint64_t MemoryLimit();
 // Whether files in this folder take memory and not disk, as in /dev/shm and often in /tmp.
 [[nodiscard]] bool IsHeldInMemory(const std::string& folder);

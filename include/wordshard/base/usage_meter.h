@@ -10,6 +10,9 @@
 
 namespace wordshard {
 
+// The most memory that this process has held since its program started.
+[[nodiscard]] std::uint64_t PeakResidentBytes();
+
 // Measures from its construction. Memory is sampled, as the kernel's own peak covers the whole life
 // of the process.
 class UsageMeter {

@@ -21,6 +21,9 @@ struct BlockTraining {
   const CountsFile* counts = nullptr;
 };
 
+// What is known before anything is counted.
+[[nodiscard]] Footprint ModelFootprint(const Job& job, const BlockMethod& method);
+
 // Collective. Counts one row of blocks, and takes the others to be like it. `kept` is the counts
 // file that the corpus will first be counted into, if any.
 [[nodiscard]] Footprint FootprintOf(Job& job, const BlockTraining& training,

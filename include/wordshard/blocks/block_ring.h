@@ -20,6 +20,9 @@ namespace wordshard {
 // which makes the result the same on any number of ranks and threads.
 class BlockRing {
  public:
+  // Room for columns in transit. A rank with none left waits for a slower one to take some.
+  static constexpr std::size_t kSpareColumns = 4;
+
   // Takes zeros for the rows that this rank owns and the columns that they meet at `shift`.
   BlockRing(const Job& job, const BlockMethod& method, std::uint64_t shift);
 

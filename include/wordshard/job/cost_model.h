@@ -22,8 +22,8 @@ struct EpochCost {
 };
 
 struct Workload {
-  double tokens = 0;               // To read. None for a run from counts.
-  double bytes_in_one_stream = 0;  // Text that only one thread can unpack, such as one .gz file.
+  double tokens = 0;                // To read. None for a run from counts.
+  double tokens_in_one_stream = 0;  // That only one thread can unpack, as in one .gz file.
   double words = 0;
   double counting = 0;  // Core seconds in the whole job.
   double starting = 0;  // Core seconds on each node.

@@ -77,6 +77,7 @@ class Job {
   // Collective. GroupByLatency of the CPUs of this node's ranks. It is timed once, so that a plan
   // holds.
   [[nodiscard]] const std::vector<int>& cpu_groups() const;
+  [[nodiscard]] std::uint64_t memory() const { return memory_; }
   // Counts a starting model against --memory. Every rank gives the same, before using the store.
   void SetAside(std::uint64_t bytes);
   [[nodiscard]] std::uint64_t bytes_set_aside() const { return set_aside_; }

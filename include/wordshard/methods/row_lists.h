@@ -20,6 +20,7 @@ class BasicRowLists {
   [[nodiscard]] std::span<Row> operator[](WordId word) {
     return {rows_.data() + starts_[word], rows_.data() + starts_[word + 1]};
   }
+  [[nodiscard]] std::uint64_t bytes() const { return rows_.size() * sizeof(Row); }
   BasicRowLists() = default;
   // Lists of these sizes, for any threads to fill.
   explicit BasicRowLists(std::span<const std::uint32_t> sizes) {

@@ -47,6 +47,8 @@ class StreamMethod {
   [[nodiscard]] virtual std::uint64_t WorkerBytes(int /*workers*/, bool /*replicas*/) const {
     return 0;
   }
+  // The memory of its own tables, beyond a few numbers for each word.
+  [[nodiscard]] virtual std::uint64_t TableBytes() const { return 0; }
   // Sets those rows of a matrix of zeros.
   virtual void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const = 0;
   // Called from any thread, also while others train.

@@ -63,6 +63,7 @@ struct Corpus {
   std::uint64_t size = 0;                  // In tokens, on all ranks.
   std::uint64_t checksum = 0;              // Of the words and lines; the same at any rank count.
   std::size_t shards = 0;                  // How many parts it was read in.
+  std::uint64_t tokens_in_one_stream = 0;  // The most from one compressed file or pipe.
   Interval share;                          // The positions that this rank holds.
   TokenStore tokens;
   std::uint64_t min_count = 1;                // What a word needed, unless a starting model has it.
