@@ -78,6 +78,14 @@ class OwnedCells {
     method.SetRowSums(RowSums(job, method.grid));
   }
 
+  // Left to the heap, the pages would be freed by one thread as the program ends.
+  void Release(int threads) {
+    const std::size_t batch = 1 + blocks_.size() / threads / 4;
+    ParallelBatches(threads, blocks_.size(), batch, [&](Interval some, int /*thread*/) {
+      for (std::size_t i = some.begin; i < some.end; ++i) blocks_[i].Discard();
+    });
+  }
+
   [[nodiscard]] std::span<const Cell> View(BlockName name, std::vector<Cell>& buffer) const {
     return blocks_[numbers_.Of(name) - first_].View(buffer);
   }
@@ -315,6 +323,7 @@ std::optional<Hdf5File> TrainBlocks(const Run& run, const BlockTraining& trainin
   CheckFits(run.job, footprint);
   BlockDriver driver(run, training, cells);
   driver.Train();
+  cells.Release(run.job.threads());
   return driver.SaveModel(output);
 }
 

@@ -18,6 +18,9 @@ std::size_t PlacesIn(std::size_t bytes, const BlockMethod& method) {
 constexpr std::size_t kRunBytes = 1 << 19;     // That a thread takes.
 constexpr std::size_t kFetchBytes = 16 << 20;  // That all ranks send at once.
 
+// These copy faster than a disk writes, and more would only need more buffers.
+int GatheringThreads(const Job& job) { return std::min(job.threads(), 16); }
+
 }  // namespace
 
 std::size_t BlockRing::BlockBytes(const BlockMethod& method) {
@@ -279,7 +282,7 @@ void BlockRing::Gather(const Take& take) {
     if (!world.is_last()) continue;
     const std::size_t words =
         std::min<std::size_t>(places.end * blocks, grid_.words()) - first * blocks;
-    ParallelBatches(job_.threads(), words, run, [&](Interval some, int thread) {
+    ParallelBatches(GatheringThreads(job_), words, run, [&](Interval some, int thread) {
       for (std::size_t side = 0; side < 2; ++side) {
         Matrices& copy = copies[thread][side];
         if (copy.empty()) copy = Allocate(run);
@@ -300,7 +303,7 @@ void BlockRing::Gather(const Take& take) {
 std::size_t BlockRing::GatherBytes(const Job& job, const BlockMethod& method) {
   // A thread has both sides' copies, the outputs, and one without its padding.
   const std::size_t side = method.grid.blocks() * BlockBytes(method);
-  return std::min(6 * kRunBytes * job.threads(), 6 * side) +
+  return std::min(6 * kRunBytes * GatheringThreads(job), 6 * side) +
          (job.world().size() > 1 ? 2 * std::min(kFetchBytes, side) : 0);
 }
 

@@ -1,6 +1,7 @@
 #include "wordshard/store/spill_store.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -36,6 +37,16 @@ void SpillStore::Blob::Read(std::size_t offset, std::span<std::byte> destination
                       contents_->file_offset + offset)) {
     throw ScratchError(contents_->store->scratch_folder_);
   }
+}
+
+void SpillStore::Blob::Discard() {
+  const std::size_t page = sysconf(_SC_PAGESIZE);
+  void* first = contents_ ? contents_->memory.get() : nullptr;
+  std::size_t bytes = size();
+  if (first != nullptr && std::align(page, page, first, bytes) != nullptr) {
+    madvise(first, bytes / page * page, MADV_DONTNEED);
+  }
+  contents_.reset();
 }
 
 SpillStore::SpillStore(std::uint64_t memory_limit, std::string scratch_folder)

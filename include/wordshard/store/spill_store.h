@@ -21,6 +21,8 @@ class SpillStore {
     Blob() = default;
     [[nodiscard]] std::size_t size() const { return contents_ ? contents_->size : 0; }
     void Read(std::size_t offset, std::span<std::byte> destination) const;
+    // Empties it, and gives its pages back to the system and not to the heap.
+    void Discard();
     // The whole blob: in place if it is in memory, and otherwise read into `buffer`.
     template <class Plain>
     [[nodiscard]] std::span<const Plain> View(std::vector<Plain>& buffer) const {
