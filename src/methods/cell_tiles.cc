@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "wordshard/base/grouping.h"
 #include "wordshard/base/random.h"
@@ -17,12 +18,30 @@ std::size_t PartsOf(const BlockGrid& grid, std::size_t in_all_row_blocks) {
                   std::max<std::size_t>(DivideRoundingUp(in_all_row_blocks, grid.blocks()), 4));
 }
 
+// About how many cells the words before each place of a block have. A word's cells grow more slowly
+// than its count, and cannot outnumber the words. Square roots give the same bits on any CPU.
+std::vector<double> CellsBefore(const BlockGrid& grid, std::span<const std::uint64_t> counts) {
+  constexpr double kCellsOfOneToken = 16;
+  std::vector<double> before = {0};
+  for (std::size_t place = 0; place < grid.widest(); ++place) {
+    const double root = std::sqrt(static_cast<double>(counts[grid.WordAt(0, place)] + 1));
+    const double unbounded = kCellsOfOneToken * root * std::sqrt(root);
+    before.push_back(before.back() + 1 / (1 / unbounded + 1 / static_cast<double>(counts.size())));
+  }
+  return before;
+}
+
 // Strips of columns, the rarest words first: ending on the frequent ones gives better vectors.
-// Those have more cells, so their strips are narrower.
-std::vector<Interval> StripsOf(const BlockGrid& grid, std::size_t dim) {
+// A strip's tiles take turns, so the one with the most cells sets a block's pace.
+std::vector<Interval> StripsOf(const BlockGrid& grid, std::span<const std::uint64_t> counts,
+                               std::size_t dim) {
   constexpr std::size_t kStripBytes = 1 << 20;  // An L2 cache.
   const std::size_t parts = PartsOf(grid, 96);
-  const auto edge = [&](std::size_t part) { return grid.widest() * part * part / (parts * parts); };
+  const std::vector<double> before = CellsBefore(grid, counts);
+  const auto edge = [&](std::size_t part) -> std::size_t {
+    const double share = static_cast<double>(part) / static_cast<double>(parts);
+    return std::ranges::lower_bound(before, share * before.back()) - before.begin();
+  };
   std::vector<Interval> strips;
   for (std::size_t part = parts; part-- > 0;) {
     const std::size_t width = edge(part + 1) - edge(part);
@@ -51,9 +70,9 @@ void ArrangeTile(std::span<Cell> by_row, Rng& rng, std::span<Cell> tile) {
 
 }  // namespace
 
-CellTiles::CellTiles(const BlockGrid& grid, std::size_t dim, std::uint64_t seed)
+CellTiles::CellTiles(const BlockGrid& grid, std::span<const std::uint64_t> counts, std::size_t dim, std::uint64_t seed)
     : seed_(seed), of_row_(grid.widest()), of_column_(grid.widest()) {
-  const std::vector<Interval> strips = StripsOf(grid, dim);
+  const std::vector<Interval> strips = StripsOf(grid, counts, dim);
   tiles_ = {.rows = PartsOf(grid, 192), .columns = strips.size()};  // Work for 64 threads or more.
   for (std::size_t strip = 0; strip < strips.size(); ++strip) {
     for (std::size_t place = strips[strip].begin; place < strips[strip].end; ++place) {

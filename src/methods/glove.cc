@@ -39,7 +39,7 @@ class GloveFits : public BlockMethod {
                    .x_max = static_cast<float>(options.Of<GloveOptions>().x_max),
                    .exponent = static_cast<float>(options.Of<GloveOptions>().weight_exponent),
                    .decay = static_cast<float>(options.Of<GloveOptions>().cell_decay)},
-        tiles_(grid, dims[0], seed_) {
+        tiles_(grid, vocabulary.counts(), dims[0], seed_) {
     threads_per_block = tiles_.grid(dims.size()).width();
     for (std::size_t layer = 0; layer < dims.size(); ++layer) {
       parameters.push_back({fmt::format("vectors{}", layer), dims[layer]});

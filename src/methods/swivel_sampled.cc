@@ -52,7 +52,7 @@ class SampledSwivel : public SwivelMethod {
   SampledSwivel(const MethodOptions& options, const Vocabulary& vocabulary, Start start)
       : SwivelMethod(options, vocabulary, start),
         seed_(options.common.seed),
-        tiles_(grid, dim(), seed_),
+        tiles_(grid, vocabulary.counts(), dim(), seed_),
         chances_(grid.blocks(), grid.widest()) {
     parameters = {{"vectors", dim()}, {"scalars", kGloveScalars}};
     thread_bytes = 2 * Matrix::Bytes(kStripWords + 2 * kPartners, dim() + kPartners);

@@ -9,7 +9,7 @@ namespace {
 
 TEST(CellTiles, PassEveryCellOnceInItsOrderAndCutOnlyAFullBlock) {
   constexpr std::uint16_t kWords = 500;
-  const CellTiles tiles(BlockGrid(kWords, kWords), 8, 1);
+  const CellTiles tiles(BlockGrid(kWords, kWords), std::vector<std::uint64_t>(kWords, 9), 8, 1);
   for (const std::uint32_t rarity : {1000, 20}) {
     Rng rng({rarity});
     std::vector<Cell> cells;

@@ -13,10 +13,13 @@
 namespace wordshard {
 
 // Rows are dealt to the tiles in turn, and columns in strips, so that tiles are about equally
-// heavy. They depend only on the grid and the dimension, so the order is the same on any machine.
+// heavy. They depend only on the vocabulary, the grid and the dimension, so the order is the same
+// on any machine.
 class CellTiles {
  public:
-  CellTiles(const BlockGrid& grid, std::size_t dim, std::uint64_t seed);
+  // `counts` are the words'.
+  CellTiles(const BlockGrid& grid, std::span<const std::uint64_t> counts, std::size_t dim,
+            std::uint64_t seed);
 
   [[nodiscard]] TileGrid grid(std::size_t layers = 1) const {
     return {layers, tiles_.rows, tiles_.columns};
