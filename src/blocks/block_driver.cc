@@ -148,7 +148,7 @@ class BlockDriver {
         monitor_(run, "cells", grid_.blocks(), {cells.UntrainedLoss(job_, method_), true}),
         first_shift_(Rng({training.seed, StableHash("first shift")}).Next() % grid_.blocks()),
         ring_(job_, method_, first_shift_ + monitor_.step()),
-        threads_(job_.threads()) {
+        slots_(job_.threads()) {
     const Hdf5File* resumed = run.checkpoints.resumed();
     job_.world().Together([&] { resumed != nullptr ? LoadParameters(*resumed) : Initialize(); });
     method_.SetThreads(job_.threads());
@@ -160,10 +160,10 @@ class BlockDriver {
         DivideRoundingUp(kBlocksPerThread * job_.total_threads(), grid_.blocks());
     while (monitor_.step() < monitor_.total_steps()) {
       const Interval shifts = monitor_.Next(shifts_at_once);
-      ring_.Advance(shifts.size(), [&](BlockTask task) { TrainBlock(std::move(task)); });
-      Tally tally;
-      for (Thread& thread : threads_) tally += std::exchange(thread.tally, {});
-      monitor_.Report(shifts.end, tally, [&](Hdf5File* file) { SaveParameters(file); });
+      const LossSum loss =
+          ring_.Advance(shifts.size(), [&](BlockTask& task) { return PlanBlock(task); });
+      monitor_.Report(shifts.end, {loss.terms, loss},
+                      [&](Hdf5File* file) { SaveParameters(file); });
     }
   }
 
@@ -193,9 +193,10 @@ class BlockDriver {
   }
 
  private:
-  struct alignas(64) Thread {
-    std::vector<std::vector<Cell>> buffers;  // By layer.
-    Tally tally;
+  // A block's cells, by layer.
+  struct alignas(64) Slot {
+    std::vector<std::vector<Cell>> buffers;
+    std::vector<std::span<const Cell>> cells;
   };
 
   [[nodiscard]] std::string Name(Side side, std::size_t parameter) const {
@@ -224,17 +225,16 @@ class BlockDriver {
     });
   }
 
-  void TrainBlock(BlockTask task) {
-    Thread& thread = threads_[task.thread];
-    std::vector<std::span<const Cell>> layers(method_.layering.layers());
-    thread.buffers.resize(layers.size());
-    for (std::size_t layer = 0; layer < layers.size(); ++layer) {
-      layers[layer] = cells_.View({task.name.row, task.name.column, layer}, thread.buffers[layer]);
+  [[nodiscard]] TileStages PlanBlock(BlockTask& task) {
+    auto& [buffers, cells] = slots_[task.slot];
+    buffers.resize(method_.layering.layers());
+    cells.resize(buffers.size());
+    for (std::size_t layer = 0; layer < cells.size(); ++layer) {
+      cells[layer] = cells_.View({task.name.row, task.name.column, layer}, buffers[layer]);
     }
-    task.cells = layers;
+    task.cells = cells;
     task.step -= first_shift_;
-    const LossSum loss = method_.Train(task);
-    thread.tally += {loss.terms, loss};
+    return method_.Stages(task);
   }
 
   void SaveParameters(Hdf5File* file) {
@@ -268,7 +268,7 @@ class BlockDriver {
   Monitor monitor_;
   std::uint64_t first_shift_;
   BlockRing ring_;
-  std::vector<Thread> threads_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace

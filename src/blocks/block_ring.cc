@@ -40,7 +40,9 @@ BlockRing::BlockRing(const Job& job, const BlockMethod& method, std::uint64_t sh
       shift_(shift),
       team_(job.threads(), owned_.size(),
             rotates_ ? std::function<void()>([this] { MoveColumns(); }) : nullptr),
-      columns_(grid_.blocks()) {
+      columns_(grid_.blocks()),
+      slots_(job.threads()) {
+  for (int slot = job.threads(); slot-- > 0;) free_slots_.push_back(slot);
   for (std::size_t row = owned_.begin; row < owned_.end; ++row) {
     rows_.push_back({Allocate(grid_.widest()), shift});
     columns_[ColumnAt(row, shift)] = {Allocate(grid_.widest()), shift};
@@ -124,14 +126,14 @@ void BlockRing::Scatter(const Fill& fill) {
   }
 }
 
-void BlockRing::Advance(std::uint64_t shifts, const Train& train) {
+LossSum BlockRing::Advance(std::uint64_t shifts, const Plan& plan) {
   next_arrival_ = shift_ + 1;
   shift_ += shifts;
   unfinished_ = shifts * owned_.size();
   for (std::size_t row = 0; row < rows_.size(); ++row) OfferIfReady(row);
   ParallelFor(job_.threads(), job_.threads(), [&](std::size_t /*index*/, int thread) {
     try {
-      Work(train, thread);
+      Work(plan, thread);
     } catch (...) {
       const BlockTeam::Lock lock = team_.TakeLock();
       unfinished_ = 0;  // Releases the other threads.
@@ -143,6 +145,7 @@ void BlockRing::Advance(std::uint64_t shifts, const Train& train) {
     BlockTeam::Lock lock = team_.TakeLock();
     team_.HelpOrSleep(lock, 0);
   }
+  return std::exchange(loss_, {});
 }
 
 void BlockRing::OfferIfReady(std::size_t row) {
@@ -154,37 +157,45 @@ void BlockRing::OfferIfReady(std::size_t row) {
   ready_.emplace(shift, row);
 }
 
-void BlockRing::Work(const Train& train, int thread) {
-  const RunTiles run = [&](TileGrid tiles, const TrainTile& train_tile) {
-    return team_.Run(tiles, train_tile, thread);
-  };
+void BlockRing::Work(const Plan& plan, int thread) {
   BlockTeam::Lock lock = team_.TakeLock();
   while (unfinished_ > 0) {
-    if (ready_.empty()) {
-      team_.HelpOrSleep(lock, thread);
-      continue;
-    }
-    const std::size_t number = ready_.extract(ready_.begin()).value().second;
-    Row& row = rows_[number];
-    const BlockName name = {owned_.begin + number, ColumnAt(owned_.begin + number, row.shift)};
-    Column& column = columns_[name.column];
-    if (!ready_.empty()) team_.WakeOneWithoutBlock();
-    lock.unlock();
-    if (thread == 0) MoveColumns();
-    train({.name = name,
-           .step = row.shift,
-           .rows = Views(row.matrices, {0, grid_.SizeOf(name.row)}),
-           .columns = Views(column.matrices, {0, grid_.SizeOf(name.column)}),
-           .thread = thread,
-           .run = run});
-    lock.lock();
-    row.taken = false;
-    column.shift = ++row.shift;
-    if (rotates_ && number == 0) leaving_.push_back(std::exchange(column.matrices, {}));
-    OfferIfReady(number);
-    OfferIfReady((number + rows_.size() - 1) % rows_.size());  // Which the column meets next.
-    if (unfinished_ > 0 && --unfinished_ == 0) team_.WakeAll();
+    const bool can_start = !ready_.empty() && !free_slots_.empty();
+    can_start ? StartBlock(plan, lock, thread) : team_.HelpOrSleep(lock, thread);
   }
+}
+
+void BlockRing::StartBlock(const Plan& plan, BlockTeam::Lock& lock, int thread) {
+  const std::size_t row = ready_.extract(ready_.begin()).value().second;
+  const std::uint64_t shift = rows_[row].shift;
+  const BlockName name = {owned_.begin + row, ColumnAt(owned_.begin + row, shift)};
+  const int number = free_slots_.back();
+  free_slots_.pop_back();
+  if (!ready_.empty()) team_.WakeOne();
+  lock.unlock();
+  if (thread == 0) MoveColumns();
+  Slot& slot = slots_[number];
+  slot.rows = Views(rows_[row].matrices, {0, grid_.SizeOf(name.row)});
+  slot.columns = Views(columns_[name.column].matrices, {0, grid_.SizeOf(name.column)});
+  slot.task = {
+      .name = name, .step = shift, .rows = slot.rows, .columns = slot.columns, .slot = number};
+  TileStages stages = plan(slot.task);
+  lock.lock();
+  team_.Start(
+      std::move(stages), [this, &slot](LossSum loss) { EndBlock(slot.task, loss); }, lock, thread);
+}
+
+void BlockRing::EndBlock(const BlockTask& task, LossSum loss) {
+  const std::size_t row = task.name.row - owned_.begin;
+  Column& column = columns_[task.name.column];
+  rows_[row].taken = false;
+  column.shift = ++rows_[row].shift;
+  if (rotates_ && row == 0) leaving_.push_back(std::exchange(column.matrices, {}));
+  free_slots_.push_back(task.slot);
+  loss_ += loss;
+  OfferIfReady(row);
+  OfferIfReady((row + rows_.size() - 1) % rows_.size());  // Which the column meets next.
+  if (unfinished_ > 0 && --unfinished_ == 0) team_.WakeAll();
 }
 
 bool BlockRing::MoveColumns() {
@@ -211,7 +222,7 @@ bool BlockRing::MoveColumns() {
     ++next_arrival_;
     arriving_.reset();
     OfferIfReady(rows_.size() - 1);
-    team_.WakeOneWithoutBlock();
+    team_.WakeOne();
   }
   if (!arriving_ && !spare_.empty() && next_arrival_ <= std::min(shift_, rows_.back().shift + 1)) {
     arriving_.emplace(Transfer{std::move(spare_.back())});

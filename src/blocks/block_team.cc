@@ -22,81 +22,83 @@ void BlockTeam::Mutex::unlock() {
 }
 
 BlockTeam::BlockTeam(int threads, std::size_t blocks, std::function<void()> poll)
-    : always_shares_(std::cmp_less(blocks, threads)), poll_(std::move(poll)), members_(threads) {}
+    : always_shares_(std::cmp_less(blocks, threads)), poll_(std::move(poll)), alarms_(threads) {}
 
-LossSum BlockTeam::Run(TileGrid grid, const TrainTile& train, int thread) {
-  Lock lock(mutex_);
-  if (grid.size() == 1 || (sleepers_.empty() && !always_shares_)) {
-    lock.unlock();
-    LossSum loss;
-    for (std::size_t tile = 0; tile < grid.size(); ++tile) {
-      ThrowIfCancelled();
-      loss += train(grid.TileAt(tile), thread);
-      Poll(thread);
-    }
-    return loss;
+void BlockTeam::Start(TileStages stages, Done done, Lock& lock, int thread) {
+  if (always_shares_ || !sleepers_.empty()) {
+    const auto work = std::make_shared<Work>(Work{std::move(stages), std::move(done)});
+    OpenStage(work);
+    return TrainDownAColumn({work, 0}, lock, thread);
   }
-  Work work{grid, train, thread, grid.size()};
+  lock.unlock();
+  LossSum loss;
+  for (const TileStage& stage : std::exchange(stages, {})) {
+    for (std::size_t tile = 0; tile < stage.grid.size(); ++tile) loss += Train(stage, tile, thread);
+  }
+  lock.lock();
+  done(loss);
+}
+
+void BlockTeam::OpenStage(const std::shared_ptr<Work>& work) {
+  const TileGrid grid = work->stages[work->stage].grid;
+  work->unfinished = grid.size();
+  work->awaited.clear();
   for (std::size_t number = 0; number < grid.size(); ++number) {
     const Tile tile = grid.TileAt(number);
-    work.awaited.push_back((tile.row > 0 ? 1 : 0) + (tile.column > 0 ? 1 : 0));
-    if (number > 0 && work.awaited.back() == 0) Offer({&work, number});
+    work->awaited.push_back((tile.row > 0 ? 1 : 0) + (tile.column > 0 ? 1 : 0));
+    if (number > 0 && work->awaited.back() == 0) Offer({work, number});
   }
-  members_[thread].leads = true;
-  TrainDownAColumn({&work, 0}, lock, thread);
-  while (work.unfinished > 0) HelpOrSleep(lock, thread);
-  members_[thread].leads = false;
-  if (work.failure) std::rethrow_exception(work.failure);
-  return work.loss;
 }
 
 void BlockTeam::HelpOrSleep(Lock& lock, int thread) {
   if (offered_.empty()) return Sleep(lock, thread);
-  const ReadyTile oldest = offered_.front();
+  const ReadyTile oldest = std::move(offered_.front());
   offered_.pop_front();
   TrainDownAColumn(oldest, lock, thread);
 }
 
 // The column's words then stay in this core's cache. But older tiles come first: the ring moves at
 // the pace of its slowest block.
-void BlockTeam::TrainDownAColumn(ReadyTile first, Lock& lock, int thread) {
+void BlockTeam::TrainDownAColumn(const ReadyTile& first, Lock& lock, int thread) {
   Work& work = *first.work;
-  for (std::size_t number = first.number;; ++number) {
-    const Tile tile = work.grid.TileAt(number);
-    std::exception_ptr failure = work.failure;
-    LossSum loss;
+  for (std::size_t number = first.number;;) {
+    const TileStage& stage = work.stages[work.stage];
     lock.unlock();
-    try {
-      ThrowIfCancelled();
-      if (!failure) loss = work.train(tile, thread);
-      Poll(thread);
-    } catch (...) {
-      failure = std::current_exception();
-    }
+    const LossSum loss = Train(stage, number, thread);
     lock.lock();
     work.loss += loss;
-    if (failure) work.failure = failure;
-    if (--work.unfinished == 0) Wake(work.leader);
+    if (--work.unfinished == 0) {
+      if (++work.stage == work.stages.size()) return work.done(work.loss);
+      OpenStage(first.work);
+      number = 0;
+      continue;
+    }
+    const Tile tile = stage.grid.TileAt(number);
     const bool others_wait = !offered_.empty();
-    const std::size_t right = number + work.grid.rows;
-    if (tile.column + 1 < work.grid.columns && --work.awaited[right] == 0) Offer({&work, right});
-    if (tile.row + 1 == work.grid.rows || --work.awaited[number + 1] > 0) return;
-    if (others_wait) return offered_.push_back({&work, number + 1});
+    const std::size_t right = number + stage.grid.rows;
+    if (tile.column + 1 < stage.grid.columns && --work.awaited[right] == 0)
+      Offer({first.work, right});
+    if (tile.row + 1 == stage.grid.rows || --work.awaited[++number] > 0) return;
+    if (others_wait) return offered_.push_back({first.work, number});
   }
 }
 
+LossSum BlockTeam::Train(const TileStage& stage, std::size_t number, int thread) const {
+  ThrowIfCancelled();
+  const LossSum loss = stage.train(stage.grid.TileAt(number), thread);
+  if (thread == 0 && poll_) poll_();
+  return loss;
+}
+
 void BlockTeam::Offer(ReadyTile tile) {
-  offered_.push_back(tile);
-  const int leader = tile.work->leader;
-  if (!sleepers_.empty()) Wake(members_[leader].asleep ? leader : sleepers_.back());
+  offered_.push_back(std::move(tile));
+  WakeOne();
 }
 
 void BlockTeam::Sleep(Lock& lock, int thread) {
-  Member& member = members_[thread];
-  member.asleep = true;
   sleepers_.push_back(thread);
   lock.unlock();
-  const auto wait = [&, &alarm = member.alarm](bool briefly) {
+  const auto wait = [&alarm = alarms_[thread]](bool briefly) {
     const auto has_rung = [&] { return std::exchange(alarm.ringing, false); };
     std::unique_lock waiting(alarm.mutex);
     if (!briefly) return alarm.rung.wait(waiting, has_rung);
@@ -112,27 +114,17 @@ void BlockTeam::Sleep(Lock& lock, int thread) {
     wait(false);
   }
   lock.lock();
-  if (std::exchange(member.asleep, false)) std::erase(sleepers_, thread);
-}
-
-void BlockTeam::Wake(int thread) {
-  if (!std::exchange(members_[thread].asleep, false)) return;
   std::erase(sleepers_, thread);
-  mutex_.to_ring_.push_back(&members_[thread].alarm);
 }
 
-void BlockTeam::WakeOneWithoutBlock() {
-  const auto free =
-      std::ranges::find(sleepers_, false, [&](int thread) { return members_[thread].leads; });
-  if (free != sleepers_.end()) Wake(*free);
+void BlockTeam::WakeOne() {
+  if (sleepers_.empty()) return;
+  mutex_.to_ring_.push_back(&alarms_[sleepers_.back()]);
+  sleepers_.pop_back();
 }
 
 void BlockTeam::WakeAll() {
-  while (!sleepers_.empty()) Wake(sleepers_.back());
-}
-
-void BlockTeam::Poll(int thread) const {
-  if (thread == 0 && poll_) poll_();
+  while (!sleepers_.empty()) WakeOne();
 }
 
 }  // namespace wordshard

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "wordshard/base/grouping.h"
 #include "wordshard/base/random.h"
@@ -70,7 +71,8 @@ void ArrangeTile(std::span<Cell> by_row, Rng& rng, std::span<Cell> tile) {
 
 }  // namespace
 
-CellTiles::CellTiles(const BlockGrid& grid, std::span<const std::uint64_t> counts, std::size_t dim, std::uint64_t seed)
+CellTiles::CellTiles(const BlockGrid& grid, std::span<const std::uint64_t> counts, std::size_t dim,
+                     std::uint64_t seed)
     : seed_(seed), of_row_(grid.widest()), of_column_(grid.widest()) {
   const std::vector<Interval> strips = StripsOf(grid, counts, dim);
   tiles_ = {.rows = PartsOf(grid, 192), .columns = strips.size()};  // Work for 64 threads or more.
@@ -95,21 +97,23 @@ void CellTiles::Arrange(BlockName name, std::vector<Cell>& cells) const {
   }
 }
 
-LossSum CellTiles::Train(const BlockTask& task, const TrainCells& train) const {
-  constexpr std::size_t kFewestToShare =
-      2048;  // Finding their tiles would cost more than it gains.
-  if (task.cells[0].size() < kFewestToShare) {
-    return task.run({.layers = task.cells.size()}, [&](Tile tile, int /*thread*/) {
-      return train(tile.layer, task.cells[tile.layer]);
-    });
+TileStage CellTiles::Stage(const BlockTask& task, TrainCells train) const {
+  // Finding their tiles would cost more than it gains.
+  constexpr std::size_t kFewestToShare = 2048;
+  const auto layers = task.cells;
+  if (layers[0].size() < kFewestToShare) {
+    return {{.layers = layers.size()}, [layers, train = std::move(train)](Tile tile, int) {
+              return train(tile.layer, layers[tile.layer]);
+            }};
   }
   std::vector<std::vector<std::size_t>> starts;
-  for (const std::span<const Cell> cells : task.cells) starts.push_back(StartsOfTiles(cells));
-  return task.run(grid(task.cells.size()), [&](Tile tile, int /*thread*/) {
-    const std::size_t* const start =
-        &starts[tile.layer][tiles_.NumberOf({0, tile.row, tile.column})];
-    return train(tile.layer, task.cells[tile.layer].first(start[1]).subspan(start[0]));
-  });
+  for (const std::span<const Cell> cells : layers) starts.push_back(StartsOfTiles(cells));
+  return {grid(layers.size()),
+          [this, layers, starts = std::move(starts), train = std::move(train)](Tile tile, int) {
+            const std::size_t* const start =
+                &starts[tile.layer][tiles_.NumberOf({0, tile.row, tile.column})];
+            return train(tile.layer, layers[tile.layer].first(start[1]).subspan(start[0]));
+          }};
 }
 
 // The binary searches go in step, so that they wait for memory together.

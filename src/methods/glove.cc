@@ -78,11 +78,14 @@ class GloveFits : public BlockMethod {
     }
   }
 
-  LossSum Train(const BlockTask& task) override {
-    return tiles_.Train(task, [&](std::size_t layer, std::span<const Cell> cells) {
+  TileStages Stages(const BlockTask& task) override {
+    const auto train = [this, &task](std::size_t layer, std::span<const Cell> cells) {
       return TrainGloveCells(cells, FitOf(task.rows, layer), FitOf(task.columns, layer),
                              constants_);
-    });
+    };
+    TileStages stages;
+    stages.push_back(tiles_.Stage(task, train));
+    return stages;
   }
 
  private:

@@ -79,11 +79,24 @@ void SwivelMethod::Initialize(Side side, WordId word, BlockParameters matrices,
             matrices[kSums].row(row));
 }
 
-LossSum SwivelMethod::Train(const BlockTask& task) {
-  // The last step's. A run of one block and one epoch would otherwise be judged by its start.
-  double loss = 0;
-  for (std::size_t repeat = 0; repeat < repeats(); ++repeat) loss = Step(task, repeat);
-  return {loss, static_cast<double>(task.rows[kVectors].rows() * task.columns[kVectors].rows())};
+TileStages SwivelMethod::Stages(const BlockTask& task) {
+  const auto pairs =
+      static_cast<double>(task.rows[kVectors].rows() * task.columns[kVectors].rows());
+  TileStages stages;
+  for (std::size_t repeat = 0; repeat < repeats(); ++repeat) {
+    // The last step's loss counts. A run of one block and one epoch would otherwise be judged by
+    // its start.
+    const bool counts = repeat + 1 == repeats();
+    for (TileStage& stage : Step(task, repeat)) {
+      const double terms = stages.empty() ? pairs : 0;
+      auto judged = [counts, terms, train = std::move(stage.train)](Tile tile, int thread) {
+        const double loss = train(tile, thread).loss;
+        return LossSum{counts ? loss : 0, tile.layer + tile.row + tile.column == 0 ? terms : 0};
+      };
+      stages.push_back({stage.grid, std::move(judged)});
+    }
+  }
+  return stages;
 }
 
 void SwivelMethod::Finish(BlockParameters rows, BlockParameters columns,

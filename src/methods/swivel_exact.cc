@@ -44,7 +44,7 @@ class ExactSwivel : public SwivelMethod {
     Thread(SwivelOptions::Precision precision, TileGrid tiles)
         : products(precision), rows(tiles.rows), columns(tiles.columns) {}
     TileProducts products;
-    std::vector<Strip> rows;  // Of the block that this thread leads.
+    std::vector<Strip> rows;  // Of the block in the slot of this number.
     std::vector<Strip> columns;
   };
 
@@ -60,14 +60,11 @@ class ExactSwivel : public SwivelMethod {
     std::ranges::fill(sums, sum);
   }
 
-  double Step(const BlockTask& task, std::size_t /*repeat*/) override {
+  TileStages Step(const BlockTask& task, std::size_t /*repeat*/) override {
     const TileGrid tiles = TilesOf(task.rows[kVectors].rows(), task.columns[kVectors].rows());
-    return task
-        .run(tiles,
-             [&](Tile tile, int thread) {
+    return {{tiles, [this, &task, tiles](Tile tile, int thread) {
                return LossSum{TrainTile(task, tiles, tile, threads_[thread].products)};
-             })
-        .loss;
+             }}};
   }
 
   // Both gradients come from the old values, as a strip changes only after its last tile.
@@ -86,8 +83,8 @@ class ExactSwivel : public SwivelMethod {
                   side[kVectors].Slice(first, gradients.rows()),
                   side[kSums].Slice(first, gradients.rows()));
     };
-    Strip& rows = threads_[task.thread].rows[tile.row];
-    Strip& columns = threads_[task.thread].columns[tile.column];
+    Strip& rows = threads_[task.slot].rows[tile.row];
+    Strip& columns = threads_[task.slot].columns[tile.column];
     if (tile.column == 0) begin(rows, task.rows[kVectors].Slice(top, height));
     if (tile.row == 0) begin(columns, task.columns[kVectors].Slice(left, width));
 

@@ -17,7 +17,7 @@ class SwivelMethod : public BlockMethod {
   void SetRowSums(std::span<const double> sums) override;
   [[nodiscard]] LossSum UntrainedLoss(BlockName name, std::span<const Cell> cells) const final;
   void Initialize(Side side, WordId word, BlockParameters matrices, std::size_t row) const final;
-  LossSum Train(const BlockTask& task) final;
+  TileStages Stages(const BlockTask& task) final;
   void Finish(BlockParameters rows, BlockParameters columns,
               std::span<const MatrixView> results) const final;
 
@@ -40,8 +40,8 @@ class SwivelMethod : public BlockMethod {
  private:
   virtual void Order(BlockName name, std::vector<Cell>& cells) const = 0;
   virtual void StartSums(WordId word, float sum, std::span<float> sums) const = 0;
-  // Returns the block's loss, without the penalty. A small vocabulary repeats each block.
-  virtual double Step(const BlockTask& task, std::size_t repeat) = 0;
+  // Its tiles give the block's loss, without the penalty. A small vocabulary repeats each block.
+  [[nodiscard]] virtual TileStages Step(const BlockTask& task, std::size_t repeat) = 0;
 
   [[nodiscard]] std::uint64_t Occurrences(WordId word) const;
   void AddOccurrences(std::size_t block, std::vector<Cell>& cells) const;

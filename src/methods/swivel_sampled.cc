@@ -89,7 +89,7 @@ class SampledSwivel : public SwivelMethod {
     TileProducts products;
     std::vector<Bfloat16> packed;
     Matrix gradients;
-    std::array<Partners, 2> partners;  // Of the rows and the columns of the block that it leads.
+    std::array<Partners, 2> partners;  // Of both sides of the block in the slot of this number.
   };
 
   void Order(BlockName name, std::vector<Cell>& cells) const override {
@@ -103,13 +103,13 @@ class SampledSwivel : public SwivelMethod {
     sums[kGloveVectorSum] = sum;
   }
 
-  double Step(const BlockTask& task, std::size_t repeat) override {
+  TileStages Step(const BlockTask& task, std::size_t repeat) override {
     const double steps =
         static_cast<double>(options().common.epochs) * static_cast<double>(grid.blocks());
     const double done = static_cast<double>(task.step) +
                         static_cast<double>(repeat) / static_cast<double>(repeats());
     const auto rate = static_cast<float>(options().common.learning_rate * (1 - done / steps));
-    const double hinge = MeetsHinge(task.step) ? StepHinge(task, repeat, rate) : 0;
+    TileStages stages = MeetsHinge(task.step) ? StepHinge(task, repeat, rate) : TileStages();
 
     const SwivelOptions& swivel = options().Of<SwivelOptions>();
     const GloveConstants constants = {.rate = 1,
@@ -119,12 +119,12 @@ class SampledSwivel : public SwivelMethod {
                                       .weight_scale = static_cast<float>(swivel.confidence_scale),
                                       .weight_cap = std::numeric_limits<float>::max(),
                                       .pace = rate};
-    const LossSum seen =
-        tiles_.Train(task, [&](std::size_t /*layer*/, std::span<const Cell> cells) {
+    stages.push_back(
+        tiles_.Stage(task, [&task, constants](std::size_t, std::span<const Cell> cells) {
           return TrainGloveCells(cells, {task.rows[kVectors], task.rows[kSums]},
                                  {task.columns[kVectors], task.columns[kSums]}, constants);
-        });
-    return hinge + seen.loss;
+        }));
+    return stages;
   }
 
   [[nodiscard]] std::size_t hinge_blocks() const { return std::min(kHingeBlocks, grid.blocks()); }
@@ -135,25 +135,25 @@ class SampledSwivel : public SwivelMethod {
     return (start + step * hinge_blocks()) % grid.blocks() < hinge_blocks();
   }
 
-  // Returns the estimate of the block's hinge loss.
-  double StepHinge(const BlockTask& task, std::size_t repeat, float rate) {
-    std::array<Partners, 2>& partners = threads_[task.thread].partners;
-    task.run({.layers = 2}, [&](Tile tile, int thread) {
+  // Each side estimates the block's hinge loss, and so gives half.
+  TileStages StepHinge(const BlockTask& task, std::size_t repeat, float rate) {
+    std::array<Partners, 2>& partners = threads_[task.slot].partners;
+    const auto choose = [this, &task, &partners, repeat](Tile tile, int thread) {
       Rng rng({seed_, StableHash("partners"), task.step, repeat, task.name.row, tile.layer});
       Choose(task, tile.layer == 0, rng, threads_[thread].products, partners[tile.layer]);
       return LossSum{};
-    });
+    };
     const std::size_t of_rows = DivideRoundingUp(task.rows[kVectors].rows(), kStripWords);
     const std::size_t of_columns = DivideRoundingUp(task.columns[kVectors].rows(), kStripWords);
-    const LossSum both_sides =
-        task.run({.layers = of_rows + of_columns}, [&](Tile tile, int thread) {
-          const bool rows = tile.layer < of_rows;
-          const std::size_t first = (rows ? tile.layer : tile.layer - of_rows) * kStripWords;
-          return LossSum{StepStrip(rows ? task.rows : task.columns,
-                                   OffsetsOf(rows ? task.name.row : task.name.column), first,
-                                   partners[rows ? 0 : 1], rate, threads_[thread])};
-        });
-    return both_sides.loss / 2;
+    const auto step = [this, &task, &partners, of_rows, rate](Tile tile, int thread) {
+      const bool rows = tile.layer < of_rows;
+      const std::size_t first = (rows ? tile.layer : tile.layer - of_rows) * kStripWords;
+      return LossSum{StepStrip(rows ? task.rows : task.columns,
+                               OffsetsOf(rows ? task.name.row : task.name.column), first,
+                               partners[rows ? 0 : 1], rate, threads_[thread]) /
+                     2};
+    };
+    return {{{.layers = 2}, choose}, {{.layers = of_rows + of_columns}, step}};
   }
 
   // Systematic sampling: a partner is taken wherever the running sum of chances passes a whole

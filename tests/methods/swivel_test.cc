@@ -21,9 +21,11 @@ MethodOptions OptionsFor(int dim, SwivelOptions::Precision precision) {
   return options;
 }
 
-LossSum RunInTurn(TileGrid tiles, const TrainTile& train) {
+LossSum TrainInTurn(BlockMethod& method, const BlockTask& task) {
   LossSum loss;
-  for (std::size_t tile = 0; tile < tiles.size(); ++tile) loss += train(tiles.TileAt(tile), 0);
+  for (const auto& [grid, train] : method.Stages(task)) {
+    for (std::size_t tile = 0; tile < grid.size(); ++tile) loss += train(grid.TileAt(tile), 0);
+  }
   return loss;
 }
 
@@ -34,7 +36,7 @@ double Step(BlockMethod& method, std::span<const Cell> cells, Matrix& rows, Matr
   const std::vector of_rows = {rows.view(), sums.view().Slice(0, rows.rows())};
   const std::vector of_columns = {columns.view(), sums.view().Slice(rows.rows(), rows.rows())};
   method.SetThreads(1);
-  return method.Train({{}, 0, {&cells, 1}, of_rows, of_columns, 0, RunInTurn}).loss;
+  return TrainInTurn(method, {{}, 0, {&cells, 1}, of_rows, of_columns}).loss;
 }
 
 TEST(Swivel, FitsThePmiOfTheWorkedExample) {  // The line "a b a".
@@ -156,9 +158,8 @@ class SampledSwivelTest : public testing::Test {
         method->Initialize(Side::kColumns, method->grid.WordAt(1, place), columns, place);
       }
       std::ranges::copy(start_.view().padded(), vectors.view().data());
-      const BlockTask task = {
-          {0, 1}, static_cast<std::uint64_t>(step), {&cells, 1}, rows, columns, 0, RunInTurn};
-      loss += method->Train(task).loss / steps;
+      const BlockTask task = {{0, 1}, static_cast<std::uint64_t>(step), {&cells, 1}, rows, columns};
+      loss += TrainInTurn(*method, task).loss / steps;
       for (std::size_t i = 0; i < gradients.size(); ++i) {
         const double sum = sums.row(i)[sampled ? kGloveVectorSum : 0];
         gradients[i] += (start_.row(i)[0] - vectors.row(i)[0]) * std::sqrt(sum) / scale / steps;

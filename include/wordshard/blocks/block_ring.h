@@ -35,10 +35,11 @@ class BlockRing {
   using Fill = std::function<void(Side, WordId first, BlockParameters)>;
   void Scatter(const Fill& fill);
 
-  // Collective. Calls `train` for each block of the next shifts as soon as its row and column are
-  // free. The task has no cells, and its step is the shift.
-  using Train = std::function<void(BlockTask task)>;
-  void Advance(std::uint64_t shifts, const Train& train);
+  // Collective. Trains each block of the next shifts as soon as its row and column are free, and
+  // returns this rank's loss. `plan` gets a task that lasts until its tiles are done. It has no
+  // cells yet, and its step is the shift.
+  using Plan = std::function<TileStages(BlockTask& task)>;
+  [[nodiscard]] LossSum Advance(std::uint64_t shifts, const Plan& plan);
 
   // Collective. On the last rank, passes copies of all words, a run of them at a time, from any
   // thread.
@@ -62,6 +63,11 @@ class BlockRing {
     Matrices matrices;  // Empty while it is elsewhere.
     std::uint64_t shift = 0;
   };
+  struct Slot {
+    std::vector<MatrixView> rows;
+    std::vector<MatrixView> columns;
+    BlockTask task;
+  };
   struct Transfer {
     Matrices matrices;
     Pending pending;
@@ -73,7 +79,9 @@ class BlockRing {
   [[nodiscard]] Matrices* Held(Side side, std::size_t block);
   [[nodiscard]] int HolderOf(Side side, std::size_t block) const;
 
-  void Work(const Train& train, int thread);
+  void Work(const Plan& plan, int thread);
+  void StartBlock(const Plan& plan, BlockTeam::Lock& lock, int thread);
+  void EndBlock(const BlockTask& task, LossSum loss);
   void OfferIfReady(std::size_t row);
   // Starts and finishes transfers. Returns whether this rank's part in them is over.
   bool MoveColumns();
@@ -96,7 +104,10 @@ class BlockRing {
   // its way here is needed last.
   std::set<std::pair<std::uint64_t, std::size_t>> ready_;
   std::deque<Matrices> leaving_;
+  std::vector<Slot> slots_;  // For the blocks under way.
+  std::vector<int> free_slots_;
   std::uint64_t unfinished_ = 0;
+  LossSum loss_;
 
   std::uint64_t next_arrival_ = 0;  // The main thread alone uses these.
   std::optional<Transfer> arriving_;

@@ -36,8 +36,7 @@ struct BlockTask {
   std::span<const std::span<const Cell>> cells;  // By layer.
   BlockParameters rows;
   BlockParameters columns;
-  int thread = 0;  // Which leads the block, and no other until it is done.
-  RunTiles run;    // For all work that takes more than a millisecond or so.
+  int slot = 0;  // Below the number of threads. No other block has it until this one is done.
 };
 
 class BlockMethod {
@@ -58,9 +57,9 @@ class BlockMethod {
                           std::size_t row) const = 0;
   // Before any training.
   virtual void SetThreads(int /*threads*/) {}
-  // Called from many threads. The result must not depend on which, nor on those that take its
-  // tiles.
-  virtual LossSum Train(const BlockTask& task) = 0;
+  // The tiles that train a block. `task` lasts until they are done. Called from many threads; the
+  // result must not depend on which, nor on those that take the tiles.
+  [[nodiscard]] virtual TileStages Stages(const BlockTask& task) = 0;
   // Sets some words' rows of each output, which start as zeros.
   virtual void Finish(BlockParameters rows, BlockParameters columns,
                       std::span<const MatrixView> results) const = 0;

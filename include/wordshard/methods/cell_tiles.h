@@ -26,9 +26,9 @@ class CellTiles {
   }
   // The cells come by row.
   void Arrange(BlockName name, std::vector<Cell>& cells) const;
-  // Passes the block's arranged cells in parts, which have the effect of all in turn.
+  // Its tiles pass the block's arranged cells in parts, which have the effect of all in turn.
   using TrainCells = std::function<LossSum(std::size_t layer, std::span<const Cell>)>;
-  LossSum Train(const BlockTask& task, const TrainCells& train) const;
+  [[nodiscard]] TileStage Stage(const BlockTask& task, TrainCells train) const;
 
  private:
   [[nodiscard]] std::size_t NumberOf(Cell cell) const {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 #include "wordshard/kernels/loss_sum.h"
 
@@ -34,8 +35,11 @@ struct TileGrid {
   }
 };
 
-using TrainTile = std::function<LossSum(Tile, int thread)>;
-// Returns the sum once all tiles are done.
-using RunTiles = std::function<LossSum(TileGrid, const TrainTile&)>;
+struct TileStage {
+  TileGrid grid;
+  std::function<LossSum(Tile, int thread)> train;
+};
+// Each starts once all of the one before it is done. None is empty.
+using TileStages = std::vector<TileStage>;
 
 }  // namespace wordshard
