@@ -195,6 +195,18 @@ void Replica::JoinCopies(RowName name, float curvature, const MergeRule& rule, f
   }
 }
 
+void Replica::PrefetchCopies(RowName name) const {
+  if (!plan_.has_copies() || !plan_.hot.Has(name)) return;
+  const MatrixView joined = matrices_[name.parameter];
+  const Copies& copies = parameters_[name.parameter].by_domain;
+  const std::size_t first = name.row * joined.stride();
+  for (std::size_t at = first; at < first + joined.stride(); at += kFloatsPerLine) {
+    __builtin_prefetch(joined.data() + at);
+    for (int domain = 0; domain < copies.count; ++domain)
+      __builtin_prefetch(copies.Of(domain) + at);
+  }
+}
+
 void Replica::Correct(RowName name, const Bfloat16* merged, const Bfloat16* own, float* base,
                       float* scratch) {
   const std::size_t width = matrices_[name.parameter].stride();

@@ -81,6 +81,7 @@ void ReplicaMerger::StartDueRows() {
   curvatures_.resize(due_.size());
   crew_.Share(due_.size(), kRowsPerTask, [&](Interval batch, int thread) {
     for (std::size_t i = batch.begin; i < batch.end; ++i) {
+      if (i + 1 < batch.end) replica_.PrefetchCopies(due_[i + 1]);
       curvatures_[i] = replica_.TakeCurvature(due_[i]);
       replica_.JoinCopies(due_[i], curvatures_[i], rules_[due_[i].parameter],
                           scratch_.row(thread).data());

@@ -80,6 +80,8 @@ class Replica {
   [[nodiscard]] float TakeCurvature(RowName name);
   // Merges the domains' changes to a hot row. `scratch` is a row of a Matrix.
   void JoinCopies(RowName name, float curvature, const MergeRule& rule, float* scratch);
+  // Starts to fetch what JoinCopies will need, which mostly lies in other domains' caches.
+  void PrefetchCopies(RowName name) const;
   // ApplyMergedChange, to the row and all its copies.
   void Correct(RowName name, const Bfloat16* merged, const Bfloat16* own, float* base,
                float* scratch);
