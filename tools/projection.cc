@@ -45,8 +45,7 @@ Workload DefaultRun(std::string_view name, const Text& text, const Corpus& corpu
   const CommonOptions& common = recipe.options.common;
   if (!recipe.method().trains_on_counts()) {
     const auto method = recipe.method().make_stream(recipe.options, corpus, {}, 1);
-    return StreamCosts(method->parameters(), corpus.size, common.dim)
-        .WholeJob(text.words, common.epochs);
+    return StreamCosts(*method, corpus.size, common.dim, common.epochs).WholeJob(text.words);
   }
   const auto method = recipe.method().make_block(recipe.options, corpus.vocabulary, {});
   Workload workload = WorkloadOf(*method, static_cast<std::uint64_t>(text.cells), corpus.size);

@@ -9,8 +9,9 @@ namespace wordshard {
 namespace {
 
 // Core seconds; docs/clusters.md says where they come from.
-constexpr double kSecondsOfACell = 26e-12;  // For each byte of its two words' parameters.
-constexpr double kSecondsToCountAToken = 0.4e-6;
+constexpr double kSecondsToCountAPair = 2e-9;
+constexpr double kSecondsToSumACell = 25e-9;  // Or to read it from a file.
+constexpr double kBytesOfASentCell = 5;
 
 }  // namespace
 
@@ -18,8 +19,7 @@ Workload WorkloadOf(const BlockMethod& method, std::uint64_t cells, std::uint64_
   const auto blocks = static_cast<double>(method.grid.blocks());
   const auto words = static_cast<double>(method.grid.words());
   const double side_bytes = blocks * static_cast<double>(BlockRing::BlockBytes(method));
-  const double work = static_cast<double>(cells) * kSecondsOfACell * 2 * side_bytes / words /
-                      static_cast<double>(method.layering.layers());
+  const double work = method.EpochSeconds(static_cast<double>(cells));
   double file_bytes = 0;
   for (const WordMatrix& output : method.outputs) {
     file_bytes += words * static_cast<double>(output.columns * sizeof(float));
@@ -35,9 +35,16 @@ Workload WorkloadOf(const BlockMethod& method, std::uint64_t cells, std::uint64_
                      .bytes = rotates ? side_bytes : 0,
                      .trips = rotates ? blocks : 0};
   };
+  const auto counting = [pairs = static_cast<double>(tokens * method.layering.pairs()),
+                         cells = static_cast<double>(cells)](int nodes) {
+    // A node's part of the text has more than its share of the cells, and sends nearly all.
+    const double sent = pairs > 0 && nodes > 1 ? std::min(pairs, cells * std::pow(nodes, 0.3)) : 0;
+    return CountingCost{.work = pairs * kSecondsToCountAPair + (cells + sent) * kSecondsToSumACell,
+                        .bytes = sent * kBytesOfASentCell / nodes};
+  };
   return {.tokens = static_cast<double>(tokens),
           .words = words,
-          .counting = static_cast<double>(tokens) * kSecondsToCountAToken,
+          .counting = counting,
           .file_bytes = file_bytes,
           .epoch = epoch};
 }

@@ -27,12 +27,14 @@ JobSeconds Predict(const Workload& workload, const Cluster& cluster) {
   const double computing =
       epoch.work / std::min(cores, epoch.threads) + epoch.leader / cluster.cores;
   const double passing = epoch.leader + epoch.bytes / link + epoch.trips * kSecondsOfATrip;
+  const CountingCost counting =
+      workload.counting ? workload.counting(cluster.nodes) : CountingCost();
   const double dealing =
       several ? workload.tokens * sizeof(std::uint32_t) / cluster.nodes / link : 0;
   return {
       .reading = std::max(workload.tokens * kSecondsToReadAToken / cores,
                           workload.tokens_in_one_stream * kSecondsToUnpackAToken) +
-                 dealing + workload.counting / cores,
+                 dealing + counting.work / cores + counting.bytes / link,
       .starting = (several ? kSecondsToStartMpi : 0) + workload.words * kSerialSecondsOfAWord +
                   workload.starting / cluster.cores,
       .training = workload.epochs * (epoch.merging / cluster.cores + std::max(computing, passing)),

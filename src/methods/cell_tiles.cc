@@ -116,6 +116,13 @@ TileStage CellTiles::Stage(const BlockTask& task, TrainCells train) const {
           }};
 }
 
+// A row also comes from memory once for each block that it has a cell in.
+double CellTiles::Seconds(const BlockGrid& grid, std::size_t dim, double cells) {
+  const auto width = static_cast<double>(PaddedWidth(dim));
+  const double fetches = std::min(2 * cells, 2 * static_cast<double>(grid.words() * grid.blocks()));
+  return 1e-9 * (cells * (6.5 + 0.05 * width) + fetches * 0.3 * width);
+}
+
 // The binary searches go in step, so that they wait for memory together.
 std::vector<std::size_t> CellTiles::StartsOfTiles(std::span<const Cell> cells) const {
   std::vector<std::size_t> starts(tiles_.size() + 1);

@@ -88,6 +88,15 @@ class GloveFits : public BlockMethod {
     return stages;
   }
 
+  double EpochSeconds(double cells) const override {
+    double seconds = 0;
+    for (std::size_t layer = 0; layer < layering.layers(); ++layer) {
+      seconds += CellTiles::Seconds(grid, parameters[2 * layer].columns,
+                                    cells / static_cast<double>(layering.layers()));
+    }
+    return seconds;
+  }
+
  private:
   // Sets one side of one fit for a word of the starting model.
   virtual void TakeStart(const Model& start, WordId word, Side side, std::size_t layer,

@@ -33,6 +33,12 @@ class ExactSwivel : public SwivelMethod {
       threads_.emplace_back(options().Of<SwivelOptions>().precision, tiles_);
   }
 
+  double EpochSeconds(double /*cells*/) const override {
+    const auto words = static_cast<double>(grid.words());
+    return static_cast<double>(repeats()) * words * words * 1e-9 *
+           (0.9 + 0.012 * static_cast<double>(dim()));
+  }
+
  private:
   // The words of one row or column of tiles.
   struct Strip {

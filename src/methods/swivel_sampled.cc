@@ -71,6 +71,12 @@ class SampledSwivel : public SwivelMethod {
       threads_.emplace_back(options().Of<SwivelOptions>().precision, dim());
   }
 
+  double EpochSeconds(double cells) const override {
+    const auto hinges = static_cast<double>(2 * grid.words() * hinge_blocks());
+    const double of_hinges = hinges * 1e-9 * (130 + 1.25 * static_cast<double>(dim()));
+    return static_cast<double>(repeats()) * (CellTiles::Seconds(grid, dim(), cells) + of_hinges);
+  }
+
  private:
   // The words that one side of a block meets in the hinge, as they were before its step.
   struct Partners {

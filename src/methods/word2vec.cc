@@ -85,6 +85,16 @@ class Word2Vec : public StreamMethod {
     return rows_.lists().bytes() + kBytesOfAnInput * rows_.stored_order().size();
   }
 
+  double EpochSeconds() const override {
+    const auto uses = [&](std::size_t p) {
+      return std::reduce(parameters_[p].uses.begin(), parameters_[p].uses.end(), 0.0);
+    };
+    const auto width = static_cast<double>(PaddedWidth(options_.common.dim));
+    const double of_skip_gram = variant_.cbow && !variant_.positions ? 0.57 : 1;
+    return 1e-9 *
+           (uses(kInputs) * 0.04 * width + uses(kOutputs) * of_skip_gram * (15 + 0.115 * width));
+  }
+
   void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const override {
     for (auto row = static_cast<std::uint32_t>(rows.begin); row < rows.end; ++row) {
       if (parameter == kInputs) rows_.StartInput(row, matrix.row(row));

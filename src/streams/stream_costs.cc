@@ -12,7 +12,6 @@ namespace wordshard {
 namespace {
 
 // Core seconds for each value of a row; docs/clusters.md says where they come from.
-constexpr double kSecondsOfAUse = 0.12e-9;
 constexpr double kSecondsOfAnExchange = 3e-9;
 constexpr double kSecondsOfAJoin = 1e-9;  // For each domain.
 constexpr double kSecondsOfStarting = 2e-9;
@@ -22,17 +21,16 @@ constexpr int kCoresOfADomain = 8;
 
 }  // namespace
 
-StreamCosts::StreamCosts(std::span<const StreamParameter> parameters, std::uint64_t tokens,
-                         std::size_t dim)
-    : tokens_(tokens), dim_(dim) {
+StreamCosts::StreamCosts(const StreamMethod& method, std::uint64_t tokens, std::size_t dim,
+                         int epochs)
+    : tokens_(tokens), dim_(dim), epochs_(epochs), work_(method.EpochSeconds()) {
   constexpr int kDroppedBits = 18;  // That leaves 32 classes for each doubling.
   std::vector<Rows> classes(std::size_t{1} << (32 - kDroppedBits));
-  for (const StreamParameter& parameter : parameters) {
+  for (const StreamParameter& parameter : method.parameters()) {
     for (const float uses : parameter.uses) {
       Rows& rows = classes[std::bit_cast<std::uint32_t>(uses) >> kDroppedBits];
       ++rows.count;
       rows.uses += uses;
-      if (!parameter.dense) sparse_uses_ += uses;
     }
     row_count_ += static_cast<double>(parameter.uses.size());
   }
@@ -46,11 +44,10 @@ EpochCost StreamCosts::Epoch(int replicas, int threads, int domains) const {
   const StreamSchedule rounds(tokens_);
   const double stride_runs =
       static_cast<double>(rounds.Stride(threads)) * rounds.tokens_per_round() / kRunTokens;
-  EpochCost cost = {.work = sparse_uses_ * width * kSecondsOfAUse,
-                    .threads = std::ceil(stride_runs)};
+  EpochCost cost = {.work = work_, .threads = std::ceil(stride_runs)};
   if (replicas == 1 && domains == 1) return cost;
 
-  const MergeSchedule schedule(tokens_, threads, replicas, domains);
+  const MergeSchedule schedule(tokens_, threads, replicas, domains, epochs_);
   const auto beats = static_cast<double>(schedule.beats());
   cost.threads = std::min(cost.threads, std::max<double>(schedule.MostThreads(), replicas));
   cost.leader = beats * kLeaderSeconds;
@@ -75,13 +72,13 @@ EpochCost StreamCosts::Epoch(int replicas, int threads, int domains) const {
   return cost;
 }
 
-Workload StreamCosts::WholeJob(std::uint64_t words, int epochs) const {
+Workload StreamCosts::WholeJob(std::uint64_t words) const {
   const double values = row_count_ * static_cast<double>(dim_);
   return {.tokens = static_cast<double>(tokens_),
           .words = static_cast<double>(words),
           .starting = values * kSecondsOfStarting,
           .file_bytes = values * sizeof(float),
-          .epochs = epochs,
+          .epochs = epochs_,
           .epoch = [costs = *this](const Cluster& cluster) {
             return costs.Epoch(cluster.nodes, cluster.nodes * cluster.cores,
                                std::max(1, cluster.cores / kCoresOfADomain));

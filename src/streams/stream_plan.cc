@@ -56,7 +56,7 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
     layout += fmt::format("; {} cache domains, each with {} rows of its own",
                           replica.domains.count(), replica.hot.count());
   }
-  const StreamCosts costs(replica.parameters, task.corpus.size, replica.dim);
+  const StreamCosts costs(task.method, task.corpus.size, replica.dim, task.options.epochs);
   const EpochCost epoch = costs.Epoch(plan.replicas, job.total_threads(), replica.domains.count());
   const auto busy =
       static_cast<std::uint64_t>(std::min<double>(epoch.threads, job.total_threads()));
@@ -68,7 +68,7 @@ Footprint FootprintOf(const Job& job, const StreamTask& task) {
           .scratch_bytes = tokens - std::min(tokens, job.store_bytes()),
           .epoch_traffic_bytes = static_cast<std::uint64_t>(epoch.bytes * plan.replicas),
           .busy_threads = static_cast<int>(busy_here),
-          .workload = costs.WholeJob(task.corpus.vocabulary.size(), task.options.epochs)};
+          .workload = costs.WholeJob(task.corpus.vocabulary.size())};
 }
 
 }  // namespace wordshard

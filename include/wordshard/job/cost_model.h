@@ -21,12 +21,17 @@ struct EpochCost {
   double trips = 0;    // Messages that must follow each other.
 };
 
+struct CountingCost {
+  double work = 0;   // Of the whole job.
+  double bytes = 0;  // From each node.
+};
+
 struct Workload {
   double tokens = 0;                // To read. None for a run from counts.
   double tokens_in_one_stream = 0;  // That only one thread can unpack, as in one .gz file.
   double words = 0;
-  double counting = 0;  // Core seconds in the whole job.
-  double starting = 0;  // Core seconds on each node.
+  std::function<CountingCost(int nodes)> counting;  // Or reading the counts. None for a stream.
+  double starting = 0;                              // Core seconds on each node.
   double file_bytes = 0;
   int epochs = 1;
   std::function<EpochCost(const Cluster&)> epoch;

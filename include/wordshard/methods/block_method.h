@@ -60,6 +60,8 @@ class BlockMethod {
   // The tiles that train a block. `task` lasts until they are done. Called from many threads; the
   // result must not depend on which, nor on those that take the tiles.
   [[nodiscard]] virtual TileStages Stages(const BlockTask& task) = 0;
+  // What an epoch with so many cells takes on one core, for the cost model.
+  [[nodiscard]] virtual double EpochSeconds(double cells) const = 0;
   // Sets some words' rows of each output, which start as zeros.
   virtual void Finish(BlockParameters rows, BlockParameters columns,
                       std::span<const MatrixView> results) const = 0;

@@ -30,6 +30,9 @@ class CellTiles {
   using TrainCells = std::function<LossSum(std::size_t layer, std::span<const Cell>)>;
   [[nodiscard]] TileStage Stage(const BlockTask& task, TrainCells train) const;
 
+  // What so many cells of one layer take on one core.
+  [[nodiscard]] static double Seconds(const BlockGrid& grid, std::size_t dim, double cells);
+
  private:
   [[nodiscard]] std::size_t NumberOf(Cell cell) const {
     return of_row_[cell.row] + of_column_[cell.column];

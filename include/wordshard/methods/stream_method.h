@@ -49,6 +49,8 @@ class StreamMethod {
   }
   // The memory of its own tables, beyond a few numbers for each word.
   [[nodiscard]] virtual std::uint64_t TableBytes() const { return 0; }
+  // What an epoch takes on one core, for the cost model.
+  [[nodiscard]] virtual double EpochSeconds() const = 0;
   // Sets those rows of a matrix of zeros.
   virtual void Initialize(std::size_t parameter, MatrixView matrix, Interval rows) const = 0;
   // Called from any thread, also while others train.

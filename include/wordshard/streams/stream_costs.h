@@ -12,12 +12,12 @@ namespace wordshard {
 
 class StreamCosts {
  public:
-  StreamCosts(std::span<const StreamParameter> parameters, std::uint64_t tokens, std::size_t dim);
+  StreamCosts(const StreamMethod& method, std::uint64_t tokens, std::size_t dim, int epochs);
 
   // `threads` are those of the whole job, and `domains` those of each replica.
   [[nodiscard]] EpochCost Epoch(int replicas, int threads, int domains) const;
   // With a replica on each node.
-  [[nodiscard]] Workload WholeJob(std::uint64_t words, int epochs) const;
+  [[nodiscard]] Workload WholeJob(std::uint64_t words) const;
 
  private:
   // Rows that are used about equally.
@@ -28,8 +28,9 @@ class StreamCosts {
 
   std::uint64_t tokens_;
   std::size_t dim_;
+  int epochs_;
+  double work_;
   double row_count_ = 0;
-  double sparse_uses_ = 0;
   std::vector<Rows> rows_;  // The most used first.
 };
 
