@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # C is there because FindHDF5 compiles a C file.
-project(wordshard VERSION 0.3.0 LANGUAGES C CXX)
+project(wordshard VERSION 0.4.0 LANGUAGES C CXX)
 
 option(WORDSHARD_TESTS "Build the tests" ON)
 option(WORDSHARD_PYTHON "Build the Python package, if Python's headers and pybind11 are here" ON)

@@ -43,14 +43,15 @@ class CountCommand : public Command {
 
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
-    return RunPooled(Communicator::World(), resources_, [&](Job& job) {
+    Job launched(Communicator::World(), resources_);
+    RunPooled(launched, [&](Job& job) {
       job.world().Together([&] { CheckHdf5Name(output_); });
       Corpus corpus = LoadCorpus(job, corpus_paths_, text_);
       if (resample_) corpus = Resampled(job, corpus, seed_);
       WriteCounts(job, corpus, shape_, OriginOf(corpus, text_), output_);
       job.Say(fmt::format("wrote '{}' after {}", output_, FormatDuration(clock.seconds())));
-      return EXIT_SUCCESS;
     });
+    return EXIT_SUCCESS;
   }
 
  private:

@@ -8,7 +8,6 @@
 #include "wordshard/app/command.h"
 #include "wordshard/base/progress.h"
 #include "wordshard/base/strings.h"
-#include "wordshard/job/pooling.h"
 #include "wordshard/store/atomic_file.h"
 #include "wordshard/study/cell_scorer.h"
 #include "wordshard/study/earlier_work.h"
@@ -85,16 +84,7 @@ class StudyCommand : public Command {
 
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
-    return RunPooled(Communicator::World(), resources_,
-                     [&](Job& job) { return Study(job, clock); });
-  }
-
- private:
-  enum class Stage { kAll, kCount, kTrain, kReport };
-  [[nodiscard]] bool Does(Stage stage) const { return stage_ == Stage::kAll || stage_ == stage; }
-
-  int Study(Job& job, const Stopwatch& clock) {
-    const Communicator& world = job.world();
+    const Communicator world = Communicator::World();
     world.Together([&] {
       if (world.is_last()) Prepare();
     });
@@ -104,6 +94,7 @@ class StudyCommand : public Command {
     }
     defaults_.preset =
         static_cast<Preset>(world.Allreduce(static_cast<int>(defaults_.preset), Reduction::kMax));
+    Job job(world, resources_);
     folder_.path = output_;
     while (texts_.size() < grid_.texts.size()) TakeNextText(job);
     if (Does(Stage::kTrain)) {
@@ -118,6 +109,10 @@ class StudyCommand : public Command {
     });
     return EXIT_SUCCESS;
   }
+
+ private:
+  enum class Stage { kAll, kCount, kTrain, kReport };
+  [[nodiscard]] bool Does(Stage stage) const { return stage_ == Stage::kAll || stage_ == stage; }
 
   void MakeCells(std::span<const std::uint64_t> tokens) {
     grid_.cells = ExpandGrid(sections_, defaults_, tokens).cells;

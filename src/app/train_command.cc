@@ -22,10 +22,9 @@ class TrainCommand : public Command {
 
   int Run(const OptionSet& /*parsed*/) override {
     const Stopwatch clock;
-    return RunPooled(Communicator::World(), options_.resources, [&](Job& job) {
-      dry_run_ ? Plan(job) : TrainAndTell(job, clock);
-      return EXIT_SUCCESS;
-    });
+    Job launched(Communicator::World(), options_.resources);
+    RunPooled(launched, [&](Job& job) { dry_run_ ? Plan(job) : TrainAndTell(job, clock); });
+    return EXIT_SUCCESS;
   }
 
  private:

@@ -1,8 +1,11 @@
 #include "wordshard/base/machine.h"
 
 #include <linux/magic.h>
+#include <linux/mempolicy.h>
 #include <omp.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -70,16 +73,15 @@ std::vector<int> AllowedCpus() {
   return cpus;
 }
 
-void SetThreadCpus(const std::vector<int>& cpus) {
+bool SetThreadCpus(const std::vector<int>& cpus) {
   CpuMask mask = {};
   for (const int cpu : cpus) CPU_SET_S(cpu, sizeof(mask), mask.data());
-  sched_setaffinity(0, sizeof(mask), mask.data());  // A refusal leaves the mask as it was.
+  return sched_setaffinity(0, sizeof(mask), mask.data()) == 0;
 }
 
 bool MayRunOn(const std::vector<int>& cpus) {
   const auto trial = [&] {
-    SetThreadCpus(cpus);
-    return std::ranges::includes(AllowedCpus(), cpus);
+    return SetThreadCpus(cpus) && std::ranges::includes(AllowedCpus(), cpus);
   };
   return std::async(std::launch::async, trial).get();
 }
@@ -110,6 +112,14 @@ std::uint64_t MemoryLimit() {
         {bytes, ReadLimit(folder / "memory.max"), ReadLimit(folder / "memory.limit_in_bytes")});
   }
   return static_cast<std::uint64_t>(bytes);
+}
+
+bool MemoryIsConfined() {
+  rlimit addresses = {};
+  getrlimit(RLIMIT_AS, &addresses);
+  int policy = MPOL_DEFAULT;  // It stays so on a kernel without NUMA.
+  syscall(SYS_get_mempolicy, &policy, nullptr, 0, nullptr, 0);
+  return addresses.rlim_cur < MemoryLimit() || (policy & ~MPOL_MODE_FLAGS) == MPOL_BIND;
 }
 
 bool IsHeldInMemory(const std::string& folder) {

@@ -112,14 +112,6 @@ void Communicator::Broadcast(std::string& bytes, int root) const {
   Broadcast(std::as_writable_bytes(std::span(bytes)), root);
 }
 
-void Communicator::Allgather(std::span<const std::byte> mine, std::span<std::byte> all) const {
-  if (size_ == 1) {
-    std::ranges::copy(mine, all.begin());
-    return;
-  }
-  transport_->Allgather(mine, all).Wait();
-}
-
 std::vector<std::string> Communicator::Exchange(std::vector<std::string> outgoing) const {
   if (size_ == 1) return outgoing;
   std::vector<std::uint64_t> lengths(size_);

@@ -101,13 +101,6 @@ class MpiTransport : public Communicator::Transport {
     });
   }
 
-  Pending Allgather(std::span<const std::byte> mine, std::span<std::byte> all) const override {
-    const auto count = static_cast<int>(mine.size());
-    return Started([&](MPI_Request* request) {
-      MPI_Iallgather(mine.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, comm_, request);
-    });
-  }
-
   Pending Alltoall(std::span<std::uint64_t> one_for_each) const override {
     return Started([&](MPI_Request* request) {
       MPI_Ialltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, one_for_each.data(), 1, MPI_UINT64_T, comm_,

@@ -29,8 +29,6 @@ class Communicator::Transport {
                                           Reduction reduction) const = 0;
   [[nodiscard]] virtual Pending Allreduce(std::span<double> values, Reduction reduction) const = 0;
   [[nodiscard]] virtual Pending Broadcast(std::span<std::byte> bytes, int root) const = 0;
-  [[nodiscard]] virtual Pending Allgather(std::span<const std::byte> mine,
-                                          std::span<std::byte> all) const = 0;
   [[nodiscard]] virtual Pending Alltoall(std::span<std::uint64_t> one_for_each) const = 0;
   [[nodiscard]] virtual Pending Send(std::span<const std::byte> bytes, int to, int tag) const = 0;
   [[nodiscard]] virtual Pending Receive(std::span<std::byte> bytes, int from, int tag) const = 0;

@@ -70,6 +70,8 @@ std::string DescribePlan(const Job& job, const Footprint& footprint) {
   const std::string threads_line =
       fmt::format("threads with work:  {} of {}\n", busy_threads, job.total_threads()) +
       (footprint.workload.epoch ? Advice(job, footprint.workload) : "");
+  const std::string pooled =
+      world.size() < job.launched_ranks() ? fmt::format(", pooled in {}", world.size()) : "";
   const auto mebibytes = [](std::uint64_t bytes) { return DivideRoundingUp(bytes, 1 << 20); };
   return fmt::format(
       "ranks:              {} on {} node(s), with {} thread(s) each{}\n"
@@ -80,9 +82,8 @@ std::string DescribePlan(const Job& job, const Footprint& footprint) {
       "traffic per epoch:  {}M\n\n"
       "#SBATCH --nodes={}\n#SBATCH --ntasks-per-node={}\n#SBATCH --cpus-per-task={}\n"
       "#SBATCH --mem={}M\n# and give train --memory {}M, or it takes a third of that.\n",
-      job.launched_ranks(), job.nodes(), job.launched_threads(),
-      job.lenders() > 0 ? ", pooled in each node's first" : "", footprint.layout, threads_line,
-      mebibytes(rank_bytes), mebibytes(node_bytes), mebibytes(scratch_bytes),
+      job.launched_ranks(), job.nodes(), job.launched_threads(), pooled, footprint.layout,
+      threads_line, mebibytes(rank_bytes), mebibytes(node_bytes), mebibytes(scratch_bytes),
       mebibytes(footprint.epoch_traffic_bytes), job.nodes(), job.node().size(), job.threads(),
       mebibytes(node_bytes + node_bytes / 4), mebibytes(job.memory()));
 }

@@ -1,12 +1,12 @@
 #include "wordshard/job/hidden_caches.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <semaphore>
 #include <thread>
+
+#include "wordshard/base/machine.h"
 
 namespace wordshard {
 namespace {
@@ -21,20 +21,13 @@ constexpr auto kLongestTiming = std::chrono::milliseconds(25);
 constexpr int kBursts = 16;
 constexpr int kPassesOfABurst = 64;
 
-bool MoveThisThreadTo(int cpu) {
-  cpu_set_t only;
-  CPU_ZERO(&only);
-  CPU_SET(cpu, &only);
-  return sched_setaffinity(0, sizeof(only), &only) == 0;
-}
-
 // Two threads count in turns.
 class Rally {
  public:
   // Returns the best burst's nanoseconds for a pass.
   double Play(int cpu, int side) {
     double best = kBusyNanoseconds;
-    if (!MoveThisThreadTo(cpu)) return best;
+    if (!SetThreadCpus({cpu})) return best;
     // Asleep, so that the other is not kept from moving.
     arrived_[side].release();
     if (!arrived_[1 - side].try_acquire_until(deadline_)) return best;

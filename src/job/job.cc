@@ -50,6 +50,15 @@ std::string ScratchFolder(const ResourceOptions& options) {
 
 }  // namespace
 
+std::vector<int> CpusOf(const Communicator& ranks) {
+  const std::vector<int> users = UsersOfCpus(ranks);
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < std::ssize(users); ++cpu) {
+    if (users[cpu] > 0) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
 Job::Job(const Communicator& world, const ResourceOptions& options)
     : world_(world),
       node_(world.SplitByNode()),
@@ -76,31 +85,24 @@ Job::Job(const Communicator& world, const ResourceOptions& options)
   }
 }
 
-Job::Job(const Job& whole, const Communicator& workers, int threads)
+Job::Job(const Job& whole, const Communicator& workers, int pooled, int threads)
     : world_(workers),
-      nodes_(workers.size()),
+      node_(workers.SplitByNode()),
+      nodes_(whole.nodes_),
+      model_per_(workers.size() == nodes_ ? ModelPer::kNode : ModelPer::kRank),
       threads_(threads),
       launched_ranks_(whole.world_.size()),
       launched_threads_(whole.threads_),
-      lenders_(whole.node_.size() - 1),
+      lenders_(whole.node_.size() - node_.size()),
       total_threads_(whole.total_threads_),
       cache_domains_(whole.cache_domains_),
-      memory_(workers.Allreduce(whole.memory_ * whole.node_.size(), Reduction::kMin)),
+      memory_(workers.Allreduce(whole.memory_ * pooled, Reduction::kMin)),
       scratch_folder_(whole.scratch_folder_),
       store_(std::in_place, store_bytes(), scratch_folder_) {}
 
-std::vector<int> Job::CpusOfNode() const {
-  const std::vector<int> users = UsersOfCpus(node_);
-  std::vector<int> cpus;
-  for (int cpu = 0; cpu < std::ssize(users); ++cpu) {
-    if (users[cpu] > 0) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
 const std::vector<int>& Job::cpu_groups() const {
   if (!cpu_groups_.empty()) return cpu_groups_;
-  const std::vector<int> cpus = CpusOfNode();
+  const std::vector<int> cpus = CpusOf(node_);
   cpu_groups_ = node_.is_coordinator() ? GroupByLatency(cpus) : std::vector<int>(cpus.back() + 1);
   node_.Broadcast(std::as_writable_bytes(std::span(cpu_groups_)), 0);
   return cpu_groups_;

@@ -286,6 +286,7 @@ Corpus Resampled(Job& job, const Corpus& whole, std::int64_t seed, const Vocabul
   Corpus sample{
       .checksum = Rng({whole.checksum, whole.min_count, static_cast<std::uint64_t>(seed)}).Next(),
       .shards = whole.shards,
+      .tokens_in_one_stream = whole.tokens_in_one_stream,
       .min_count = whole.min_count,
       .resample_seed = seed};
   Resampler resampler(job, whole, seed);

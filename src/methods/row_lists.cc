@@ -1,5 +1,7 @@
 #include "wordshard/methods/row_lists.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -136,6 +138,7 @@ InputLayout::InputLayout(const Vocabulary& vocabulary, NgramRule rule, int threa
       for (InputRow& input : lists[word].subspan(1)) input.row = words + used.NumberOf(*bucket++);
     }
   });
+  if (rule.buckets > 0) malloc_trim(0);  // The heap would keep the hashes' room beside the model.
 
   std::iota(stored_rows.begin(), stored_rows.end(), 0);
   std::ranges::copy(BucketRowsByUse(vocabulary, lists, words + index.buckets.size()),

@@ -43,8 +43,7 @@ std::string FailureIn(const Communicator& world, const std::function<void()>& wo
     work();
     return "";
   } catch (const std::exception& error) {
-    // The other ranks do not know of this failure, and cannot be brought back in step.
-    if (world.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
+    if (!world.AllKnow(error)) throw;
     return Explain(error);
   }
 }

@@ -8,6 +8,7 @@
 #include "study/child_processes.h"
 #include "wordshard/base/machine.h"
 #include "wordshard/base/progress.h"
+#include "wordshard/job/pooling.h"
 
 namespace wordshard {
 namespace {
@@ -31,31 +32,37 @@ class Lanes {
   // Of this rank.
   [[nodiscard]] int index() const { return job_.world().rank() * count_ / job_.world().size(); }
 
-  // Collective. The job of this rank's lane.
-  [[nodiscard]] Job MakeJob() const {
-    const Observer silent;  // The whole job has given its warnings.
-    const Observing observing(silent);
-    return {job_.world().Split(index()), resources_};
+  // Collective. Runs `work` in the job of this rank's lane, unless the rank sleeps in a pool.
+  void Run(const std::function<void(Job&)>& work) const {
+    Job lane = MakeJob();
+    RunPooled(lane, work);
   }
 
   // Collective. Whether every lane could hold the largest of the runs at once.
   [[nodiscard]] bool Fit(std::span<const StudyRun> runs, const StudyFolder& folder,
                          std::span<const SavedText> texts) const {
-    Job lane = MakeJob();
-    CellTrainer trainer(lane, folder, texts, count_);
     std::uint64_t largest = 0;
-    std::set<std::string> planned;
-    for (const StudyRun& run : runs) {
-      if (!planned.insert(run.cell->label).second) continue;  // Seeds need the same.
-      const Footprint needs = trainer.Plan(*run.cell);
-      largest = std::max(largest, needs.model_bytes + needs.data_bytes + needs.counting_bytes);
-    }
+    Run([&](Job& lane) {
+      CellTrainer trainer(lane, folder, texts, count_);
+      std::set<std::string> planned;
+      for (const StudyRun& run : runs) {
+        if (!planned.insert(run.cell->label).second) continue;  // Seeds need the same.
+        const Footprint needs = trainer.Plan(*run.cell);
+        largest = std::max(largest, needs.model_bytes + needs.data_bytes + needs.counting_bytes);
+      }
+    });
     const std::uint64_t of_rank = (largest + kProcessBytes) * (forks() ? count_ : 1);
     const bool fits = job_.node().Allreduce(of_rank, Reduction::kSum) <= MemoryLimit() / 4 * 3;
     return job_.world().Allreduce(fits ? 1 : 0, Reduction::kMin) != 0;
   }
 
  private:
+  [[nodiscard]] Job MakeJob() const {
+    const Observer silent;  // The whole job has given its warnings.
+    const Observing observing(silent);
+    return {job_.world().Split(index()), resources_};
+  }
+
   const Job& job_;
   int count_;
   ResourceOptions resources_;
@@ -82,9 +89,10 @@ int LanesWithWork(const Job& job, int most_lanes, std::size_t runs,
 void TrainInLanes(const Lanes& lanes, std::span<const StudyRun> runs, const StudyFolder& folder,
                   std::span<const SavedText> texts) {
   const auto train = [&](std::size_t first, std::size_t step) {
-    Job lane = lanes.MakeJob();
-    CellTrainer trainer(lane, folder, texts, lanes.count());
-    for (std::size_t i = first; i < runs.size(); i += step) trainer.Train(runs[i]);
+    lanes.Run([&](Job& lane) {
+      CellTrainer trainer(lane, folder, texts, lanes.count());
+      for (std::size_t i = first; i < runs.size(); i += step) trainer.Train(runs[i]);
+    });
   };
   if (!lanes.forks()) return train(lanes.index(), lanes.count());
   RunInChildren(
@@ -115,8 +123,10 @@ bool TrainRuns(Job& job, const ResourceOptions& resources, int most_lanes,
     job.Say(fmt::format("training up to {} cells side by side", count));
     TrainInLanes(Lanes(job, resources, count), unfinished, folder, texts);
   } else {
-    CellTrainer trainer(job, folder, texts, 1);
-    for (const StudyRun& run : unfinished) trainer.Train(run);
+    RunPooled(job, [&](Job& pooled) {
+      CellTrainer trainer(pooled, folder, texts, 1);
+      for (const StudyRun& run : unfinished) trainer.Train(run);
+    });
   }
   world.Barrier();
   return !OnLastRank(world, [&] {

@@ -81,7 +81,10 @@ def test_a_write_that_fails_gives_the_systems_reason(method, corpus, output):
 def test_a_model_that_cannot_fit_is_refused_at_once(tmp_path, output):
     (tmp_path / "text").write_text(" ".join(map(str, range(200_000))))
     arguments = training("wove", tmp_path / "text", output, "--min-count", 1, "--block-size", 4096)
-    assert "Lower --dim" in refusal(*arguments, "--dim", 100_000, "--window", 100)
+    arguments += ["--dim", 100_000, "--window", 100]
+    assert "Lower --dim" in refusal(*arguments)
+    assert "Lower --dim" in refusal(*arguments, "--checkpoint", tmp_path / "saved")
+    assert not list(tmp_path.glob("saved/*counts*"))
 
 
 @pytest.mark.parametrize("slurm", [{"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_SIZE": "2"}])

@@ -103,6 +103,16 @@ def test_hosts_with_unequal_numbers_of_ranks_merge(cluster, corpus, output):
     assert purity(*load(output)) > 0.95
 
 
+@pytest.mark.parametrize(("on_first", "pools"), [(3, 2), (4, 3)])
+def test_a_host_with_twice_the_ranks_forms_two_pools(on_first, pools, cluster, corpus, output):
+    hosts = ",".join(["node1"] * on_first + ["node2"] * (6 - on_first))
+    launch = ["srun", "--mpi=pmix", "--overcommit", "-n6", "--distribution=arbitrary", "-w", hosts]
+    line = [*launch, PROGRAM, *training("glove", corpus, output)]
+    assert f"pooled in {pools}\n" in cluster(*line, "--dry-run").stdout
+    assert cluster(*line).returncode == 0
+    assert np.array_equal(load(output)[1], train("glove", corpus, output.parent / "alone.h5")[1])
+
+
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
 def test_a_job_that_is_warned_of_its_time_limit_requeues_and_finishes(launcher, cluster, folder):
     model, log = folder / "model.h5", folder.parent / "job.out"

@@ -15,6 +15,7 @@ from harness import (
     as_json,
     attempt,
     children,
+    limited,
     load,
     mpirun,
     purity,
@@ -78,11 +79,16 @@ def test_every_rank_ends_with_the_failure(corpus, output):
     )
 
 
-def test_a_study_has_a_cell_for_each_pooled_thread(corpus, study_data, tmp_path):
+@pytest.mark.parametrize(("lanes", "pooled"), [(1, 4), (2, 2), (4, 1)])
+def test_the_ranks_of_a_studys_cell_pool(lanes, pooled, corpus, study_data, tmp_path):
     (tmp_path / "grid.ini").write_text(STUDY_GRID)
     paths = ["--corpus", corpus, "--data", study_data, "--output", tmp_path / "out"]
-    line = ["study", tmp_path / "grid.ini", *paths, "--seeds", 2, "--threads", 2, "--stage", "train"]
-    assert "up to 4 cells side by side" in run(*line, ranks=2, pooled=True).stderr
+    line = ["study", tmp_path / "grid.ini", *paths, "--seeds", 2, "--side-by-side", lanes]
+    run(*line, "--stage", "count", "--scratch", tmp_path / "out")
+    run(*line, "--stage", "train", ranks=4, pooled=True)
+    models = [as_json("info", path) for path in (tmp_path / "out/models").glob("*cbow*.h5")]
+    layouts = {(model["ranks"], model["side_by_side"], model["model_per"]) for model in models}
+    assert layouts == {(pooled, lanes, "node")}
 
 
 @needs_two_cpus
@@ -109,16 +115,21 @@ def descendants(pid):
     return [each for child in children(pid) for each in (child, *descendants(child))]
 
 
+def assert_each_works(prefix, corpus, output):
+    log = output.parent / "log"
+    said = run(*training("cbow", corpus, output, "--log", log), prefix=prefix).stderr
+    assert "each works as a node would" in said and purity(*load(output)) > 0.95
+    assert '"bytes_sent": 0,' not in log.read_text()
+    assert as_json("info", output)["model_per"] == "rank"
+
+
 @needs_two_cpus
 def test_ranks_whose_cpus_are_kept_apart_each_work(corpus, output, tmp_path):
     source = "int sched_setaffinity(void) { return 0; }"  # As a cgroup cuts a mask down.
-    subprocess.run(
-        ["cc", "-shared", "-xc", "-", "-o", tmp_path / "mock.so"],
-        input=source,
-        text=True,
-        check=True,
-    )
-    prefix = bound_apart("env", f"LD_PRELOAD={tmp_path / 'mock.so'}")
-    said = run(*training("cbow", corpus, output, "--log", tmp_path / "log"), prefix=prefix).stderr
-    assert "each works as a node would" in said and purity(*load(output)) > 0.95
-    assert '"bytes_sent": 0,' not in (tmp_path / "log").read_text()
+    mock = tmp_path / "mock.so"
+    subprocess.run(["cc", "-shared", "-xc", "-", "-o", mock], input=source, text=True, check=True)
+    assert_each_works(bound_apart("env", f"LD_PRELOAD={mock}"), corpus, output)
+
+
+def test_ranks_with_a_limit_on_their_own_memory_each_work(corpus, output):
+    assert_each_works([*mpirun(2), *limited("-v 2000000")], corpus, output)

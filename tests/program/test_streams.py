@@ -1,5 +1,6 @@
 """Stream methods on many threads and cache domains, and what a dry run says of them."""
 
+import gzip
 import re
 import subprocess
 
@@ -10,7 +11,7 @@ from harness import BUILD, ROOT, STREAM_METHODS, purity, run, train, training
 
 
 def planned(name, *arguments, **keywords):
-    return int(re.search(rf"{name}: *(\d+)", run(*arguments, "--dry-run", **keywords).stdout)[1])
+    return int(re.search(rf"{name}:? *(\d+)", run(*arguments, "--dry-run", **keywords).stdout)[1])
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,38 @@ def test_a_dry_run_counts_the_starting_model(corpus, output, tmp_path):
     line = training("cbow", corpus, output, "--dim", 8000, "--memory", "8M")
     more = planned("memory per rank", *line, "--init", start) - planned("memory per rank", *line)
     assert more == pytest.approx(2 * 200 * 8000 * 4 / 2**20, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("method", "words", "options"),
+    [
+        ("cbow", map(str, range(1_500_000)), []),
+        ("fasttext-cbow", (f"{i:05}" * 12 for i in range(60_000)), ["--min-count", 1, "--dim", 200]),
+    ],
+    ids=["rare words", "long words"],
+)
+def test_a_dry_run_plans_for_the_real_peak(method, words, options, corpus, output):
+    text = output.parent / "text"
+    text.write_text(corpus.read_text() + " ".join(words))
+    line = training(method, text, output, "--epochs", 1, *options)
+    peak = int(run(*line, prefix=["/usr/bin/time", "-f", "%M"]).stderr.split()[-1]) / 1024
+    assert 0.9 * peak < planned("memory per rank", *line) < 1.5 * peak
+
+
+def test_a_dry_run_names_the_memory_option_that_its_plan_rests_on(corpus, output):
+    assert planned("--memory", *training("cbow", corpus, output, "--memory", "48M")) == 48
+
+
+def test_a_dry_run_knows_that_one_thread_unpacks_a_file(tmp_path, output):
+    text = b"a b c d e f g h i j\n" * 3_000_000
+    (tmp_path / "plain").write_bytes(text)
+    (tmp_path / "one.gz").write_bytes(gzip.compress(text, 1))
+
+    def seconds(name):
+        line = training("cbow", tmp_path / name, output, "--threads", 64, "--dry-run")
+        return float(re.search(r"modelled time: +([\d.]+)s", run(*line).stdout)[1])
+
+    assert seconds("one.gz") - seconds("plain") == pytest.approx(30e6 * 20e-9, abs=0.15)
 
 
 @pytest.mark.parametrize("method", ["skipgram", "glove"])

@@ -1,7 +1,7 @@
 # A conda package of this checkout: rattler-build build --recipe tools/install/recipe.yaml
 package:
   name: wordshard
-  version: 0.3.0
+  version: 0.4.0
 
 source:
   path: ../..

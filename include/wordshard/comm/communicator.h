@@ -78,6 +78,10 @@ class Communicator {
   // Runs `local`, which must not communicate. If it throws on any rank, every rank throws an
   // AgreedError with the message of the lowest such rank.
   void Together(const std::function<void()>& local) const;
+  // Whether all its ranks are throwing this. If not, they cannot be brought back in step.
+  [[nodiscard]] bool AllKnow(const std::exception& error) const {
+    return size_ == 1 || dynamic_cast<const AgreedError*>(&error) != nullptr;
+  }
   void Barrier() const;
 
   // In place; for int, std::uint64_t and double.
@@ -93,14 +97,6 @@ class Communicator {
   // Resizes `bytes` on the other ranks.
   void Broadcast(std::string& bytes, int root) const;
 
-  // One plain value from each rank, by rank.
-  template <class Plain>
-  [[nodiscard]] std::vector<Plain> Allgather(const Plain& mine) const {
-    std::vector<Plain> all(size_);
-    Allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
-    return all;
-  }
-
   // Sends outgoing[r] to rank r, and returns what each rank sent here.
   [[nodiscard]] std::vector<std::string> Exchange(std::vector<std::string> outgoing) const;
 
@@ -111,7 +107,6 @@ class Communicator {
 
  private:
   explicit Communicator(std::shared_ptr<const Transport> transport);
-  void Allgather(std::span<const std::byte> mine, std::span<std::byte> all) const;
 
   std::shared_ptr<const Transport> transport_;  // Unused in a group of one.
   int rank_ = 0;

@@ -50,13 +50,16 @@ class StoppedAtCheckpoint : public AgreedError {
   using AgreedError::AgreedError;
 };
 
+// Collective over ranks of one node. The CPUs that any of them may use.
+[[nodiscard]] std::vector<int> CpusOf(const Communicator& ranks);
+
 class Job {
  public:
   // Collective.
   Job(const Communicator& world, const ResourceOptions& options);
-  // Collective over `workers`, which has one rank of each of the whole's nodes. It takes their
-  // memory.
-  Job(const Job& whole, const Communicator& workers, int threads);
+  // Collective over `workers`, which are some of the whole's ranks. This one has the threads, and
+  // the memory of `pooled` ranks.
+  Job(const Job& whole, const Communicator& workers, int pooled, int threads);
 
   [[nodiscard]] const Communicator& world() const { return world_; }
   [[nodiscard]] const Communicator& node() const { return node_; }
@@ -66,10 +69,8 @@ class Job {
   // As the job was launched, before any pooling.
   [[nodiscard]] int launched_ranks() const { return launched_ranks_; }
   [[nodiscard]] int launched_threads() const { return launched_threads_; }
-  // The ranks that sleep while this one has their threads.
+  // The node's ranks that sleep while others have their threads.
   [[nodiscard]] int lenders() const { return lenders_; }
-  // Collective over the node. Those that any of its ranks may use.
-  [[nodiscard]] std::vector<int> CpusOfNode() const;
   // The same on every rank, as is what follows from it.
   [[nodiscard]] int total_threads() const { return total_threads_; }
   // 0 unless the user has given it.
@@ -98,7 +99,7 @@ class Job {
   Communicator world_;
   Communicator node_;
   int nodes_;
-  ModelPer model_per_ = ModelPer::kNode;
+  ModelPer model_per_;
   int threads_;
   int launched_ranks_ = world_.size();
   int launched_threads_ = threads_;

@@ -3,15 +3,19 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "wordshard/job/job.h"
 
 namespace wordshard {
 
-// Collective. The first rank of each node runs `work`, in a job of those ranks that has the
-// threads, CPUs and --memory of all. The others sleep, and end as it does: with its exit status or
-// its AgreedError. Every rank works under --model-per rank, or if a cgroup keeps their CPUs apart.
-int RunPooled(const Communicator& world, const ResourceOptions& options,
-              const std::function<int(Job&)>& work);
+// How many ranks a pool needs at least, given each node's number of them. Pools get equal shares
+// of the work, so a node with many more ranks than another forms several.
+[[nodiscard]] int FewestInAPool(std::span<const int> ranks_of_nodes);
+
+// Collective. The first rank of each pool runs `work`, in a job of those ranks that has the
+// threads, CPUs and --memory of all. The others sleep, and end as it does, by returning or with its
+// AgreedError. Every rank works under --model-per rank, or if their CPUs or memory are kept apart.
+void RunPooled(Job& launched, const std::function<void(Job&)>& work);
 
 }  // namespace wordshard
