@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/error.h"
 
 namespace wordshard {
@@ -23,7 +24,7 @@ Matrix::Matrix(std::size_t rows, std::size_t columns) : view_(nullptr, rows, col
 
 Matrix Matrix::CopyOf(ConstMatrixView source) {
   Matrix copy(source.rows(), source.columns());
-  std::ranges::copy(source.padded(), copy.view().data());
+  CopyRange(source.padded(), copy.view().data());
   return copy;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/blocks/block_counting.h"
 
 namespace wordshard {
@@ -118,8 +119,8 @@ void BlockRing::Scatter(const Fill& fill) {
       fill(side, static_cast<WordId>(first), Views(copy, {0, end - first}));
       for (std::size_t word = first; word < end; ++word) {
         for (std::size_t p = 0; p < copy.size(); ++p) {
-          std::ranges::copy(copy[p].row(word - first),
-                            (*held[word % blocks])[p].row(word / blocks).begin());
+          CopyRange(copy[p].row(word - first),
+                    (*held[word % blocks])[p].row(word / blocks).begin());
         }
       }
     });
@@ -266,7 +267,7 @@ std::vector<std::vector<MatrixView>> BlockRing::Fetch(Interval places,
     }
   }
   ParallelFor(job_.threads(), to_copy.size(), [&](std::size_t i, int /*thread*/) {
-    std::ranges::copy(to_copy[i].first.padded(), to_copy[i].second.data());
+    CopyRange(to_copy[i].first.padded(), to_copy[i].second.data());
   });
   Pending transfers;
   for (int rank = 0; rank < world.last(); ++rank) {
@@ -299,8 +300,8 @@ void BlockRing::Gather(const Take& take) {
         if (copy.empty()) copy = Allocate(run);
         for (std::size_t i = some.begin; i < some.end; ++i) {
           for (std::size_t p = 0; p < copy.size(); ++p) {
-            std::ranges::copy(parts[2 * (i % blocks) + side][p].row(i / blocks),
-                              copy[p].row(i - some.begin).begin());
+            CopyRange(parts[2 * (i % blocks) + side][p].row(i / blocks),
+                      copy[p].row(i - some.begin).begin());
           }
         }
       }

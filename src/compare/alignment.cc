@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compare/small_matrices.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/base/error.h"
 #include "wordshard/base/parallel.h"
 #include "wordshard/base/progress.h"
@@ -109,7 +110,7 @@ void Rotate(MatrixView rows, ConstMatrixView rotation, int threads) {
     Matrix& copy = copies[thread];
     if (copy.rows() == 0) copy = Matrix(kRowsAtOnce, rows.columns());
     const MatrixView part = rows.Slice(batch.begin, batch.size());
-    std::ranges::copy(part.padded(), copy.view().data());
+    CopyRange(part.padded(), copy.view().data());
     Multiply(copy.view().Slice(0, part.rows()), Form::kPlain, rotation, Form::kPlain, part);
   });
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/error.h"
 
 namespace wordshard {
@@ -25,7 +26,7 @@ void CheckSameDimension(const NamedModel& a, const NamedModel& b) {
 Matrix RowsOf(ConstMatrixView matrix, std::span<const WordId> rows) {
   Matrix chosen(rows.size(), matrix.columns());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    std::ranges::copy(matrix.row(rows[i]), chosen.row(i).begin());
+    CopyRange(matrix.row(rows[i]), chosen.row(i).begin());
   }
   return chosen;
 }

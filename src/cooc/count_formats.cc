@@ -6,6 +6,7 @@
 #include <sstream>
 #include <utility>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/error.h"
 #include "wordshard/base/random.h"
 #include "wordshard/base/strings.h"
@@ -157,8 +158,7 @@ void ImportGloveCounts(const std::string& records_path, const std::string& vocab
                       {{"corpus_checksum", fmt::format("{:016x}", checksum)}}, sizes, cells);
   ParallelBatches(1, packed.size(), 1 << 20, [&](Interval part, int /*thread*/) {
     writer.Write(part, [&](std::span<std::byte> bytes) {
-      std::ranges::copy(std::as_bytes(std::span(packed)).subspan(part.begin, part.size()),
-                        bytes.begin());
+      CopyRange(std::as_bytes(std::span(packed)).subspan(part.begin, part.size()), bytes.begin());
     });
   });
   writer.Commit();

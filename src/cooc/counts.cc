@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/error.h"
 
 namespace wordshard {
@@ -27,7 +28,7 @@ std::vector<CountSummer> CountSummer::ForEach(int threads, std::size_t block_siz
 }
 
 void CountSummer::Add(std::span<const Count> counts) {
-  std::ranges::copy(counts, Extend(counts.size()).begin());
+  CopyRange(counts, Extend(counts.size()).begin());
 }
 
 std::span<Count> CountSummer::Extend(std::size_t count) {

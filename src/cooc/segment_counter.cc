@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "wordshard/base/copy.h"
+
 namespace wordshard {
 
 SegmentCounter::SegmentCounter(std::size_t size, const ReadTokens& read, const BlockGrid& grid,
@@ -148,7 +150,7 @@ void SegmentCounter::AddBlock(BlockName name, CountSummer& summer) const {
   std::size_t size = 0;
   for (std::size_t i = pieces.begin; i < pieces.end; ++i) size += part(i).size();
   auto out = summer.Extend(size).begin();
-  for (std::size_t i = pieces.begin; i < pieces.end; ++i) out = std::ranges::copy(part(i), out).out;
+  for (std::size_t i = pieces.begin; i < pieces.end; ++i) out = CopyRange(part(i), out);
 }
 
 }  // namespace wordshard

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/kernels/rows.h"
 #include "wordshard/text/tokenizer.h"
 
@@ -51,12 +52,12 @@ bool Lexicon::MissesByCase(std::string_view word) const { return !Find(word) && 
 
 bool Lexicon::Lookup(std::string_view word, std::span<float> vector) const {
   if (const auto row = Find(word)) {
-    std::ranges::copy(vectors().row(*row), vector.begin());
+    CopyRange(vectors().row(*row), vector.begin());
     return true;
   }
   const Matrix composed = model_.VectorOf(word);
   if (composed.rows() == 0) return false;
-  std::ranges::copy(composed.row(0), vector.begin());
+  CopyRange(composed.row(0), vector.begin());
   NormalizeRows({vector.data(), 1, vector.size()});
   return true;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "wordshard/base/copy.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/window_steps.cc"
 #include <hwy/foreach_target.h>
@@ -77,7 +79,7 @@ void WindowTrainer::Flush() const {
 void ScalePositionWeights(ConstMatrixView trained, MatrixView scaled) {
   std::vector<float> scales(trained.columns());
   for (std::size_t row = 0; row < trained.rows(); ++row) {
-    std::ranges::copy(trained.row(row), scaled.row(row).begin());  // Other threads change them.
+    CopyRange(trained.row(row), scaled.row(row).begin());  // Other threads change them.
     for (std::size_t k = 0; k < scales.size(); ++k)
       scales[k] += scaled.row(row)[k] * scaled.row(row)[k];
   }

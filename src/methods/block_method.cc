@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wordshard/base/copy.h"
+
 namespace wordshard {
 
 std::vector<WordMatrix> SummedOutputs(std::size_t dim) {
@@ -11,8 +13,8 @@ std::vector<WordMatrix> SummedOutputs(std::size_t dim) {
 void FinishSummed(BlockParameters rows, BlockParameters columns,
                   std::span<const MatrixView> results) {
   std::ranges::transform(rows[0].padded(), columns[0].padded(), results[0].data(), std::plus());
-  std::ranges::copy(rows[0].padded(), results[1].data());
-  std::ranges::copy(columns[0].padded(), results[2].data());
+  CopyRange(rows[0].padded(), results[1].data());
+  CopyRange(columns[0].padded(), results[2].data());
 }
 
 void StartSummed(const Model& start, std::string_view method, WordId word, Side side,
@@ -20,7 +22,7 @@ void StartSummed(const Model& start, std::string_view method, WordId word, Side 
   if (start.setting("method") == method && start.word_rows.rows() > 0 &&
       start.context_vectors.rows() > 0) {
     const Matrix& rows = side == Side::kRows ? start.word_rows : start.context_vectors;
-    std::ranges::copy(rows.row(word), values.begin());
+    CopyRange(rows.row(word), values.begin());
     return;
   }
   std::ranges::transform(start.vectors.row(word), values.begin(), [](float x) { return x / 2; });

@@ -9,6 +9,7 @@
 
 #include "methods/swivel_method.h"
 #include "methods/swivel_products.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/base/random.h"
 #include "wordshard/kernels/glove_steps.h"
 #include "wordshard/methods/cell_tiles.h"
@@ -177,7 +178,7 @@ class SampledSwivel : public SwivelMethod {
       const float chance = chances_.row(block)[place];
       running += chance;
       if (running < static_cast<double>(chosen + 1)) continue;
-      std::ranges::copy(vectors.row(place), partners.copies.row(chosen).begin());
+      CopyRange(vectors.row(place), partners.copies.row(chosen).begin());
       partners.scalars.row(0)[chosen] = offsets[place];
       partners.scalars.row(1)[chosen] = of_block / chance;
       bits[place][chosen / 64] = std::uint64_t{1} << chosen % 64;

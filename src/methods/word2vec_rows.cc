@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/parallel.h"
 #include "wordshard/base/random.h"
 #include "wordshard/kernels/rows.h"
@@ -73,7 +74,7 @@ void Word2VecRows::StartInput(std::uint32_t row, std::span<float> values) const 
     if (!StartHasOurNgrams()) return;
     const auto old =
         start->subwords->index.RowOf(layout_.index.buckets[layout_.stored_rows[row] - words]);
-    if (old) std::ranges::copy(start->subwords->vectors.row(*old), values.begin());
+    if (old) CopyRange(start->subwords->vectors.row(*old), values.begin());
     return;
   }
   const auto old = row < words ? start_.Find(vocabulary_.word(row)) : std::nullopt;
@@ -95,7 +96,7 @@ void Word2VecRows::StartInput(std::uint32_t row, std::span<float> values) const 
 
 void Word2VecRows::StartOutput(WordId row, std::span<float> values) const {
   const auto old = InheritedOutput(row);
-  if (old) std::ranges::copy(start_.model->context_vectors.row(*old), values.begin());
+  if (old) CopyRange(start_.model->context_vectors.row(*old), values.begin());
 }
 
 void Word2VecRows::Centre(MatrixView inputs) const {
@@ -124,7 +125,7 @@ void Word2VecRows::Centre(MatrixView inputs) const {
 
 void Word2VecRows::MakeVector(WordId word, ConstMatrixView inputs, std::span<float> vector) const {
   if (const auto old = Frozen(word)) {
-    std::ranges::copy(start_.model->vectors.row(*old), vector.begin());  // To the bit.
+    CopyRange(start_.model->vectors.row(*old), vector.begin());  // To the bit.
     return;
   }
   std::ranges::fill(vector, 0);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "model/peer_formats.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/methods/fasttext_arguments.h"
 
 namespace wordshard {
@@ -81,7 +82,7 @@ Subwords ReadBuckets(ByteReader& reader, const FastTextArguments& arguments) {
     ReadBinaryRow(reader, row.row(0), "the n-gram matrix");
     if (std::ranges::all_of(row.row(0), [](float value) { return value == 0; })) continue;
     index.buckets.push_back(bucket);
-    std::ranges::copy(row.row(0), rows.AddRow().begin());
+    CopyRange(row.row(0), rows.AddRow().begin());
   }
   return {std::move(index), std::move(rows).Finish()};
 }

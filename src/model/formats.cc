@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "model/peer_formats.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/base/machine.h"
 #include "wordshard/text/tokenizer.h"
 
@@ -63,7 +64,7 @@ Matrix MatrixBuilder::Finish() && {
   for (Matrix& piece : pieces_) {
     const std::size_t count = std::min(piece.rows(), rows_ - done);
     if (count == 0) break;
-    std::ranges::copy(piece.view().Slice(0, count).padded(), whole.row(done).data());
+    CopyRange(piece.view().Slice(0, count).padded(), whole.row(done).data());
     done += count;
     piece = {};
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/kernels/rows.h"
 #include "wordshard/text/spelling.h"
 
@@ -54,7 +55,7 @@ Query Query::Near(const Model& model, std::span<const float> vector) {
     throw Error("the vector has {} numbers, and the model's have {}.", vector.size(), model.dim());
   }
   Matrix direction(1, vector.size());
-  std::ranges::copy(vector, direction.row(0).begin());
+  CopyRange(vector, direction.row(0).begin());
   const float length = Length(direction);
   if (!std::isfinite(length)) throw Error("the vector's length is not a finite number.");
   if (length == 0) throw Error("a vector of zeros is near to nothing.");
@@ -95,7 +96,7 @@ bool Query::Excludes(WordId row) const { return std::ranges::count(excluded_, ro
 Ranking Query::AnswerByProduct(const VectorSearch& search, std::size_t count) const {
   Matrix given(directions_.size(), directions_[0].size());
   for (std::size_t i = 0; i < given.rows(); ++i) {
-    std::ranges::copy(directions_[i], given.row(i).begin());
+    CopyRange(directions_[i], given.row(i).begin());
   }
   const auto score = [&](WordId row) {
     const auto cosine = [&](std::size_t i) { return search.Cosine(given.row(i).data(), row); };
@@ -118,7 +119,7 @@ std::vector<Ranking> Query::Answer(std::span<const Query> queries, const VectorS
   if (together.empty()) return answers;
   Matrix directions(together.size(), queries[0].directions_[0].size());
   for (std::size_t i = 0; i < together.size(); ++i) {
-    std::ranges::copy(queries[together[i]].directions_[0], directions.row(i).begin());
+    CopyRange(queries[together[i]].directions_[0], directions.row(i).begin());
   }
   std::vector<Ranking> nearest =
       search.Nearest(directions.view(), count,

@@ -7,6 +7,7 @@
 #include "model/decimal.h"
 #include "model/lines.h"
 #include "model/peer_formats.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/base/parallel.h"
 #include "wordshard/base/strings.h"
 #include "wordshard/text/tokenizer.h"
@@ -193,7 +194,7 @@ class TextRows {
         continue;
       }
       last_is_unknown_ = words[i] == "<unk>";
-      if (words_.Add(words[i], 0)) std::ranges::copy(parsed_.row(i), rows_.AddRow().begin());
+      if (words_.Add(words[i], 0)) CopyRange(parsed_.row(i), rows_.AddRow().begin());
     }
   }
 

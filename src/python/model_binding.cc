@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "python/bindings.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/eval/evaluation.h"
 #include "wordshard/eval/test_set_options.h"
 #include "wordshard/model/conversion.h"
@@ -85,9 +86,9 @@ py::array VectorsOf(const Model& model, const Strings& words) {
   float* next = vectors.mutable_data();
   for (const std::string& word : words) {
     if (const auto row = model.Find(word)) {
-      next = std::ranges::copy(model.vectors.row(*row), next).out;
+      next = CopyRange(model.vectors.row(*row), next);
     } else {
-      next = std::ranges::copy(RequiredVector(model, word).row(0), next).out;
+      next = CopyRange(RequiredVector(model, word).row(0), next);
     }
   }
   return vectors;

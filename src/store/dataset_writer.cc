@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "store/move_all.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/base/error.h"
 
 namespace wordshard {
@@ -98,10 +99,10 @@ class DatasetWriter::Pages {
     Unfinished& kept = unfinished_[page.begin];
     kept.bytes.resize(page.size());
     const std::size_t offset = here.begin - page.begin;
-    std::ranges::copy(bytes.subspan(offset, here.size()), &kept.bytes[offset]);
+    CopyRange(bytes.subspan(offset, here.size()), &kept.bytes[offset]);
     kept.arrived += here.size();
     if (kept.arrived < page.size()) return false;
-    std::ranges::copy(kept.bytes, bytes.begin());
+    CopyRange(kept.bytes, bytes.begin());
     unfinished_.erase(page.begin);
     return true;
   }
@@ -131,7 +132,7 @@ void DatasetWriter::WriteRows(std::uint64_t first_row, ConstMatrixView rows) con
   Write({first_row * row_bytes, (first_row + rows.rows()) * row_bytes},
         [&](std::span<std::byte> packed) {
           for (std::size_t i = 0; i < rows.rows(); ++i) {
-            std::ranges::copy(std::as_bytes(rows.row(i)), &packed[i * row_bytes]);
+            CopyRange(std::as_bytes(rows.row(i)), &packed[i * row_bytes]);
           }
         });
 }

@@ -5,6 +5,7 @@
 
 #include "store/hdf5_calls.h"
 #include "store/move_all.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/base/parallel.h"
 #include "wordshard/store/atomic_file.h"
 #include "wordshard/store/hdf5_file.h"
@@ -81,7 +82,7 @@ void TransferRows(const Calls& check, hid_t dataset, Placement at, BasicMatrixVi
     const std::size_t rows = std::min(batch, matrix.rows() - first);
     if constexpr (std::is_const_v<Float>) {
       for (std::size_t i = 0; i < rows; ++i) {
-        std::ranges::copy(matrix.row(first + i), &packed[i * columns]);
+        CopyRange(matrix.row(first + i), &packed[i * columns]);
       }
     }
     Transfer<Float>(check, dataset, {at.first_row + first * at.row_step, at.first_column},

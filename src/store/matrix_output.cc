@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/parallel.h"
 
 namespace wordshard {
@@ -19,7 +20,7 @@ void WriteAllRows(Hdf5File& file, const std::string& name, std::size_t rows, std
   ParallelBatches(threads, rows, batch_rows, [&](Interval batch, int thread) {
     writer.Write({batch.begin * row_bytes, batch.end * row_bytes}, [&](std::span<std::byte> out) {
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        std::ranges::copy(std::as_bytes(source(batch.begin + i, thread)), &out[i * row_bytes]);
+        CopyRange(std::as_bytes(source(batch.begin + i, thread)), &out[i * row_bytes]);
       }
     });
   });

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "wordshard/base/copy.h"
+
 namespace wordshard {
 namespace {
 
@@ -144,7 +146,7 @@ void Replica::FillCopies() {
     }
   }
   ParallelFor(plan_.domains.threads(), tasks.size(), [&](std::size_t i, int /*thread*/) {
-    std::ranges::copy(tasks[i].rows.padded(), tasks[i].copy);
+    CopyRange(tasks[i].rows.padded(), tasks[i].copy);
   });
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "wordshard/base/copy.h"
+
 namespace wordshard {
 namespace {
 
@@ -27,8 +29,7 @@ ReplicaExchange::ReplicaExchange(Communicator replicas, Replica& replica,
   for (const MatrixView rows : replica.matrices()) {
     const MatrixView base = bases_.emplace_back(rows.rows(), rows.columns()).view();
     crew.Share(rows.rows(), 4096, [&](Interval batch, int /*thread*/) {
-      std::ranges::copy(rows.Slice(batch.begin, batch.size()).padded(),
-                        base.row(batch.begin).data());
+      CopyRange(rows.Slice(batch.begin, batch.size()).padded(), base.row(batch.begin).data());
     });
   }
 }

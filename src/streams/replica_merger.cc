@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "wordshard/base/copy.h"
+
 namespace wordshard {
 namespace {
 
@@ -58,8 +60,7 @@ void ReplicaMerger::Estimate(std::size_t parameter) {
   for (int thread = 0; thread < crew_.threads(); ++thread) {
     const PartnerSample& sample = partners(parameter, thread);
     const std::size_t rows = std::min(sample.taken, sample.vectors.rows());
-    std::ranges::copy(sample.vectors.view().Slice(0, rows).padded(),
-                      all_partners_.row(filled).data());
+    CopyRange(sample.vectors.view().Slice(0, rows).padded(), all_partners_.row(filled).data());
     filled += rows;
   }
   if (filled > 0) rules_[parameter].Estimate(all_partners_.view().Slice(0, filled));

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "streams/stream_plan.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/store/matrix_output.h"
 #include "wordshard/streams/replica_merger.h"
 #include "wordshard/streams/run_pool.h"
@@ -85,7 +86,7 @@ class StreamDriver {
     const RowOrder given = task_.method.parameters()[parameter].stored_order;
     std::vector<std::uint32_t> order(matrices()[parameter].rows());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::copy(given, order.begin());
+    CopyRange(given, order.begin());
     return order;
   }
 
@@ -105,7 +106,7 @@ class StreamDriver {
       const std::uint64_t first = rows.begin;
       reader.ReadRows(first, read);
       for (std::size_t i = 0; i < read.rows(); ++i) {
-        std::ranges::copy(read.row(i), matrix.row(order[first + i]).begin());
+        CopyRange(read.row(i), matrix.row(order[first + i]).begin());
       }
     });
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/error.h"
 
 namespace wordshard {
@@ -28,7 +29,7 @@ Model CommonWords::Restrict(const Lexicon& lexicon) const {
   Model model{words_, Matrix(words_.size(), lexicon.model().dim())};
   for (WordId id = 0; id < words_.size(); ++id) {
     const WordId row = RowOf(lexicon, id).value();
-    std::ranges::copy(lexicon.vectors().row(row), model.vectors.row(id).begin());
+    CopyRange(lexicon.vectors().row(row), model.vectors.row(id).begin());
   }
   return model;
 }

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "study/bootstrap.h"
+#include "wordshard/base/copy.h"
 #include "wordshard/base/parallel.h"
 #include "wordshard/compare/stability.h"
 #include "wordshard/study/measures.h"
@@ -34,7 +35,7 @@ NeighborLists NeighborsForStability(const Lexicon& lexicon, int threads) {
   std::vector<std::optional<WordId>> rows;
   for (std::size_t i = 0; i < queries.rows(); ++i) {
     const auto row = static_cast<WordId>(i * frequent / queries.rows());
-    std::ranges::copy(lexicon.vectors().row(row), queries.row(i).begin());
+    CopyRange(lexicon.vectors().row(row), queries.row(i).begin());
     rows.emplace_back(lexicon.Canonical(row));
   }
   NeighborLists lists;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include "wordshard/base/copy.h"
 #include "wordshard/base/large_array.h"
 
 namespace wordshard {
@@ -21,7 +22,7 @@ class CountBuffer {
       std::size_t bytes = std::max(size, 2 * values_.view().size()) * sizeof(Plain);
       if (bytes > kHugePage / 2) bytes = DivideRoundingUp(bytes, kHugePage) * kHugePage;
       LargeArray<Plain> larger(bytes / sizeof(Plain));
-      std::ranges::copy(values_.view().first(kept), larger.view().begin());
+      CopyRange(values_.view().first(kept), larger.view().begin());
       values_ = std::move(larger);
     }
     return values_.view().first(size);
