@@ -69,14 +69,17 @@ class OwnedCells {
     FetchBlocks(job, training,
                 {method.grid, method.layering, {0, method.grid.blocks()}, keep, free_tokens});
     malloc_trim(0);
-    const std::uint64_t total = job.world().Allreduce(counted.load(), Reduction::kSum);
-    if (total == 0) {
+    total_ = job.world().Allreduce(counted.load(), Reduction::kSum);
+    if (total_ == 0) {
       throw AgreedError("the counts hold no pair of words, so there is nothing to learn.");
     }
-    job.Say(fmt::format("counted {} cells in {} x {} blocks", total, method.grid.blocks(),
+    job.Say(fmt::format("counted {} cells in {} x {} blocks", total_, method.grid.blocks(),
                         method.grid.blocks()));
     method.SetRowSums(RowSums(job, method.grid));
   }
+
+  // On all ranks.
+  [[nodiscard]] double total() const { return static_cast<double>(total_); }
 
   // Left to the heap, the pages would be freed by one thread as the program ends.
   void Release(int threads) {
@@ -136,6 +139,7 @@ class OwnedCells {
   BlockNumbers numbers_;
   std::size_t first_;
   std::vector<SpillStore::Blob> blocks_;
+  std::uint64_t total_ = 0;
 };
 
 class BlockDriver {
@@ -155,9 +159,7 @@ class BlockDriver {
   }
 
   void Train() {
-    constexpr std::uint64_t kBlocksPerThread = 64;  // Between the points at which all are idle.
-    const std::uint64_t shifts_at_once =
-        DivideRoundingUp(kBlocksPerThread * job_.total_threads(), grid_.blocks());
+    const std::uint64_t shifts_at_once = ShiftsAtOnce();
     while (monitor_.step() < monitor_.total_steps()) {
       const Interval shifts = monitor_.Next(shifts_at_once);
       const LossSum loss =
@@ -198,6 +200,19 @@ class BlockDriver {
     std::vector<std::vector<Cell>> buffers;
     std::vector<std::span<const Cell>> cells;
   };
+
+  // Between the points at which all are idle, and a checkpoint can be taken. More of them reuse
+  // more of the cache.
+  [[nodiscard]] std::uint64_t ShiftsAtOnce() const {
+    constexpr std::uint64_t kBlocksPerThread = 64;
+    constexpr double kSeconds = 2;
+    const std::uint64_t threads = job_.total_threads();
+    const double share_of_epoch = std::min(
+        0.25, kSeconds * static_cast<double>(threads) / method_.EpochSeconds(cells_.total()));
+    return std::max(
+        DivideRoundingUp(kBlocksPerThread * threads, grid_.blocks()),
+        static_cast<std::uint64_t>(share_of_epoch * static_cast<double>(grid_.blocks())));
+  }
 
   [[nodiscard]] std::string Name(Side side, std::size_t parameter) const {
     return fmt::format("parameters/{}/{}", side == Side::kRows ? "rows" : "columns",

@@ -11,6 +11,8 @@ namespace {
 
 constexpr int kRotationTag = 1;
 constexpr int kGatherTag = 2;
+// With fewer, the last columns of an order by columns would leave threads idle for long.
+constexpr std::size_t kRowsOfAThread = 8;
 
 // Of a block, how many places have about so many bytes on one side.
 std::size_t PlacesIn(std::size_t bytes, const BlockMethod& method) {
@@ -38,6 +40,7 @@ BlockRing::BlockRing(const Job& job, const BlockMethod& method, std::uint64_t sh
       grid_(method.grid),
       owned_(OwnedRows(grid_, job.world().rank(), job.world().size())),
       rotates_(owned_.size() > 0 && owned_.size() < grid_.blocks()),
+      by_columns_(!rotates_ && owned_.size() >= kRowsOfAThread * job.threads()),
       shift_(shift),
       team_(job.threads(), owned_.size(),
             rotates_ ? std::function<void()>([this] { MoveColumns(); }) : nullptr),
@@ -155,7 +158,7 @@ void BlockRing::OfferIfReady(std::size_t row) {
   if (rows_[row].taken || shift == shift_ || column.matrices.empty() || column.shift != shift)
     return;
   rows_[row].taken = true;
-  ready_.emplace(shift, row);
+  ready_.emplace(by_columns_ ? shift + row : shift, row);
 }
 
 void BlockRing::Work(const Plan& plan, int thread) {

@@ -135,6 +135,15 @@ def test_threads_that_share_a_block_give_the_same_bits(method, wide_corpus, outp
         assert np.array_equal(got, want), (ranks, threads)
 
 
+@pytest.mark.parametrize("method", ["glove", "swivel"])
+def test_many_blocks_give_the_same_bits_by_columns_as_by_shifts(method, corpus, output):
+    options = ["--block-size", 8, "--epochs", 3]
+    _, by_columns = train(method, corpus, output, *options)
+    for ranks, threads in [(1, 3), (1, 4), (2, 1)]:  # Only the first also goes by columns.
+        _, got = train(method, corpus, output, *options, "--threads", threads, ranks=ranks)
+        assert np.array_equal(got, by_columns), (ranks, threads)
+
+
 def test_a_dry_run_says_how_many_threads_have_work(corpus, wide_corpus, output):
     def busy(text, *options, ranks=1):
         plan = run(*training("glove", text, output, *options, "--dry-run"), ranks=ranks).stdout

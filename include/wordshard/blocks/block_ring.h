@@ -95,13 +95,16 @@ class BlockRing {
   const BlockGrid& grid_;
   Interval owned_;
   bool rotates_;  // Whether columns leave this rank.
+  // Whether a column meets its rows of all the shifts in turn, and so stays in the cache. That
+  // saves a fifth of the time where blocks have few cells.
+  bool by_columns_;
   std::uint64_t shift_;
 
   BlockTeam team_;  // Its lock guards this group while threads work.
   std::vector<Row> rows_;
   std::vector<Column> columns_;
-  // By shift and then row: the first one's column is the next to leave, and the column that is on
-  // its way here is needed last.
+  // By column, or else by shift and then row: the first one's column is then the next to leave, and
+  // the column that is on its way here is needed last.
   std::set<std::pair<std::uint64_t, std::size_t>> ready_;
   std::deque<Matrices> leaving_;
   std::vector<Slot> slots_;  // For the blocks under way.
