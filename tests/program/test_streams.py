@@ -55,7 +55,11 @@ def test_a_dry_run_counts_the_starting_model(corpus, output, tmp_path):
     ("method", "words", "options"),
     [
         ("cbow", map(str, range(1_500_000)), []),
-        ("fasttext-cbow", (f"{i:05}" * 12 for i in range(60_000)), ["--min-count", 1, "--dim", 200]),
+        (
+            "fasttext-cbow",
+            (f"{i:05}" * 12 for i in range(60_000)),
+            ["--min-count", 1, "--dim", 200],
+        ),
     ],
     ids=["rare words", "long words"],
 )
