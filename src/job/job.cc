@@ -89,7 +89,7 @@ Job::Job(const Job& whole, const Communicator& workers, int pooled, int threads)
     : world_(workers),
       node_(workers.SplitByNode()),
       nodes_(whole.nodes_),
-      model_per_(workers.size() == nodes_ ? ModelPer::kNode : ModelPer::kRank),
+      model_per_(whole.model_per_),
       threads_(threads),
       launched_ranks_(whole.world_.size()),
       launched_threads_(whole.threads_),

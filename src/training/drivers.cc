@@ -128,7 +128,8 @@ std::optional<Hdf5File> Drivers::Train(Checkpoints& checkpoints, const RunLog& l
                 recipe.method().remedy_for_no_pairs};
   const auto train_stream = [&](const StreamTask& task) {
     CheckFits(job, StreamFootprint(*this, task));
-    settings["model_per"] = job.model_per() == ModelPer::kNode ? "node" : "rank";
+    const bool per_node = job.model_per() == ModelPer::kNode && job.world().size() == job.nodes();
+    settings["model_per"] = per_node ? "node" : "rank";
     return TrainStream(run, task, output);
   };
   const auto train_blocks = [&](BlockTraining task) {
