@@ -25,7 +25,7 @@ JobSeconds Predict(const Workload& workload, const Cluster& cluster) {
   const EpochCost epoch = workload.epoch(cluster);
   // Threads train while changes travel, so the slower of the two sets the pace.
   const double computing =
-      epoch.work / std::min(cores, epoch.threads) + epoch.leader / cluster.cores;
+      epoch.work * cluster.slowness / std::min(cores, epoch.threads) + epoch.leader / cluster.cores;
   const double passing = epoch.leader + epoch.bytes / link + epoch.trips * kSecondsOfATrip;
   const CountingCost counting =
       workload.counting ? workload.counting(cluster.nodes) : CountingCost();
@@ -43,7 +43,7 @@ JobSeconds Predict(const Workload& workload, const Cluster& cluster) {
 }
 
 double Efficiency(const Workload& workload, const Cluster& cluster) {
-  return Predict(workload, {1, cluster.cores, cluster.link_gbits}).total() /
+  return Predict(workload, {1, cluster.cores, cluster.link_gbits, cluster.slowness}).total() /
          Predict(workload, cluster).total() / cluster.nodes;
 }
 

@@ -5,6 +5,7 @@
 #include "wordshard/base/machine.h"
 #include "wordshard/base/parallel.h"
 #include "wordshard/base/usage_meter.h"
+#include "wordshard/kernels/instruction_set.h"
 
 namespace wordshard {
 namespace {
@@ -27,8 +28,13 @@ std::uint64_t NodeBytes(const Job& job, const Footprint& footprint, std::uint64_
 
 std::string Advice(const Job& job, const Workload& workload) {
   const int cores = std::max(1, job.total_threads() / job.nodes());
+  constexpr double kSlownessWithoutAvx512 = 3;
+  const double slowness = InstructionSet().starts_with("AVX3") ? 1 : kSlownessWithoutAvx512;
   const auto seconds = [&](double link_gbits) {
-    return Predict(workload, {job.nodes(), cores, link_gbits}).total();
+    return Predict(workload, {job.nodes(), cores, link_gbits, slowness}).total();
+  };
+  const auto nodes = [&](double link_gbits) {
+    return NodesWorthAsking(workload, {1, cores, link_gbits, slowness});
   };
   const std::string by_link =
       fmt::format(" at 100 Gbit/s, {:.1f}s at 10, {:.1f}s at 1", seconds(10), seconds(1));
@@ -36,8 +42,8 @@ std::string Advice(const Job& job, const Workload& workload) {
       "modelled time:      {:.1f}s{}\n"
       "nodes worth asking: {} at 100 Gbit/s, {} at 10 (with {} core(s) each, for {:.0f}% "
       "efficiency)\n",
-      seconds(100), job.nodes() > 1 ? by_link : "", NodesWorthAsking(workload, {1, cores, 100}),
-      NodesWorthAsking(workload, {1, cores, 10}), cores, 100 * kWorthwhileEfficiency);
+      seconds(100), job.nodes() > 1 ? by_link : "", nodes(100), nodes(10), cores,
+      100 * kWorthwhileEfficiency);
 }
 
 }  // namespace

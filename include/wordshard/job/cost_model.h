@@ -9,6 +9,7 @@ struct Cluster {
   int nodes = 1;
   int cores = 1;  // Of each node.
   double link_gbits = 100;
+  double slowness = 1;  // Of a core's training, against the core that the costs were fitted on.
 };
 
 // Times are in seconds of one core.
