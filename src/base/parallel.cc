@@ -15,17 +15,19 @@ namespace wordshard {
 namespace {
 
 std::vector<int> cpus_moved_to;
+int moves = 0;
 
 // OpenMP binds a thread only as it starts it, and to the CPUs that the process began with.
 void FollowMove() {
-  thread_local bool moved = false;
-  if (!cpus_moved_to.empty() && !std::exchange(moved, true)) SetThreadCpus(cpus_moved_to);
+  thread_local int followed = 0;
+  if (std::exchange(followed, moves) != moves) SetThreadCpus(cpus_moved_to);
 }
 
 }  // namespace
 
 void MoveThreadsTo(const std::vector<int>& cpus) {
   cpus_moved_to = cpus;
+  ++moves;
   FollowMove();
 }
 

@@ -13,7 +13,7 @@ namespace wordshard {
 void ParallelFor(int threads, std::size_t count, const std::function<void(std::size_t, int)>& body);
 
 // From now on, this thread and ParallelFor's run on any of these CPUs, wherever OpenMP would bind
-// them. Call it once, before other threads are at work.
+// them. Call it while no other thread is at work.
 void MoveThreadsTo(const std::vector<int>& cpus);
 
 struct Interval {
